@@ -14,12 +14,16 @@ from zlavi.doubt import stage_order
 from zlavi.fusion.calibrated import CalibratedFuser
 from zlavi.fusion.constants import WEIGHTED_ROLES, Constants, Recipe, recipe_key
 from zlavi.fusion.logit import fit_weights
-from zlavi.scores import SHORTLISTED_ROLES
+from zlavi.scores import SHORTLIST
 
 # In standard deviations of the change that a role makes. Costly roles stop sooner.
 _DEVIATIONS = {"vision-text": 2.5, "pictures": 2.0, "entailment": 1.0, "completion": 1.0}
+# A property's text is a word or two, so asking costs little.
+_LEAST_DEVIATIONS = {"property": 2.5}
 # In nats for each row. A costly role that gains less is not worth asking.
 _LEAST_GAIN = 0.02
+# Vision that gains less than that only breaks near ties.
+_UNPROVEN_FACTOR = 1 / 3
 # In points of accuracy, against the sentence encoder alone.
 _MOST_HARM = 1.9
 
@@ -79,17 +83,18 @@ def fit_recipes(
     recipes = {}
     for some in subsets:
         order, seen = stage_order(some), rows.scored_by(some)
-        everything = frozenset(some)
         worthwhile = [order[0]] + [
             role
             for role in order[1:]
-            if role not in SHORTLISTED_ROLES or _gain(seen, everything, role) >= _LEAST_GAIN
+            if role not in SHORTLIST or _gain(seen, some, [role]) >= _LEAST_GAIN
         ]
         reach = dict.fromkeys(order[1:], 0.0)
         for count, role in enumerate(worthwhile[1:], start=1):
             before, after = (weights[frozenset(worthwhile[:end])] for end in (count, count + 1))
-            reach[role] = _DEVIATIONS[role] * _swing(seen.logs(before), seen.logs(after))
-        recipes[recipe_key(kind, some)] = Recipe(_rounded(weights[everything]), _rounded(reach))
+            deviations = max(_DEVIATIONS[role], _LEAST_DEVIATIONS.get(kind, 0))
+            reach[role] = deviations * _swing(seen.logs(before), seen.logs(after))
+        recipe = Recipe(_rounded(weights[frozenset(some)]), _rounded(reach))
+        recipes[recipe_key(kind, some)] = recipe
     return recipes
 
 
@@ -109,21 +114,24 @@ def _restraint(rows: _Rows, sets: Sequence[_Rows]) -> Weights:
     """The largest factors on the two vision weights that harm no set much."""
     weights = _weights(rows, DEFAULT_ROLES, {})
     floors = [one.accuracy({"similarity": 1}) - _MOST_HARM for one in sets]
-    for factors in sorted(product(np.linspace(0.1, 1, 10), repeat=2), key=prod, reverse=True):
-        restraint = dict(zip(DEFAULT_ROLES[1:], factors, strict=True))
+    vision = DEFAULT_ROLES[1:]
+    most = 1 if _gain(rows, DEFAULT_ROLES, vision) >= _LEAST_GAIN else _UNPROVEN_FACTOR
+    steps = most * np.linspace(0.1, 1, 10)
+    for factors in sorted(product(steps, repeat=2), key=prod, reverse=True):
+        restraint = dict(zip(vision, factors, strict=True))
         trial = {role: weight * restraint.get(role, 1) for role, weight in weights.items()}
         if all(one.accuracy(trial) >= floor for one, floor in zip(sets, floors, strict=True)):
             break
     return restraint
 
 
-def _gain(rows: _Rows, roles: frozenset[zlavi.Role], role: zlavi.Role) -> float:
-    """What one role adds to all the others, with the likeliest weights on the same rows."""
+def _gain(rows: _Rows, roles: Sequence[zlavi.Role], added: Sequence[zlavi.Role]) -> float:
+    """What some of the roles add to the others, with the likeliest weights on the same rows."""
 
     def loss(some: list[zlavi.Role]) -> float:
         return rows.loss(dict(zip(some, rows.fit(rows.of(some)), strict=True)))
 
-    return loss(sorted(roles - {role})) - loss(sorted(roles))
+    return loss([role for role in roles if role not in added]) - loss(list(roles))
 
 
 def _swing(before: zlavi.Floats, after: zlavi.Floats) -> float:

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 import zlavi
-from zlavi.doubt import SHORTLIST, within_reach
+from zlavi.doubt import within_reach
 from zlavi.pipeline import Job, Pipeline
-from zlavi.scores import SHORTLISTED_ROLES
+from zlavi.scores import SHORTLIST
 
 # The costly scorers see only the start of each set, which is in random order.
 COSTLY_ROWS = 120
@@ -32,7 +32,7 @@ class Scoring:
         """Without `costly`, only the default preset's scorers run."""
         self.cheap = Pipeline(zlavi.Settings.from_preset("fast"))
         best = Pipeline(zlavi.Settings.from_preset("best", imaginers="none")).scorers
-        self.costly = [one for one in best if costly and one.card.role in SHORTLISTED_ROLES]
+        self.costly = [one for one in best if costly and one.card.role in SHORTLIST]
         self.task = self.cheap.registry.build("task", "auto", zlavi.Task, self.cheap.context)
         self._fuser = self.cheap.registry.build("fuser", "paper", zlavi.Fuser, self.cheap.context)
 

@@ -19,7 +19,7 @@ from zlavi.hookspecs import API_VERSION, Factory, hookimpl
 from zlavi.metrics import Tally
 from zlavi.pictures import Imagination, Picture, UnreadablePictureError
 from zlavi.progress import Progress
-from zlavi.questions import Completion, Gold, Item, Phrasing, Question, Row
+from zlavi.questions import Completion, Contrast, Gold, Item, Phrasing, Question, Row
 from zlavi.registry import Registry
 from zlavi.replay import fuse, scores_of
 from zlavi.results import Config, Result
@@ -40,6 +40,7 @@ __all__ = [
     "Component",
     "Config",
     "Context",
+    "Contrast",
     "Encoder",
     "Executor",
     "Factory",

@@ -6,9 +6,7 @@ import numpy as np
 
 from zlavi.arrays import Floats, Mask, safe_log
 from zlavi.fusion.constants import WEIGHTED_ROLES, shipped_constants
-from zlavi.scores import VISION_ROLES, Role, Scores
-
-SHORTLIST: dict[Role, int] = {"entailment": 5, "completion": 20}
+from zlavi.scores import SHORTLIST, VISION_ROLES, Role, Scores
 
 
 def stage_order(roles: Collection[Role]) -> list[Role]:

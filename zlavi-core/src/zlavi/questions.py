@@ -65,6 +65,13 @@ class Completion(Phrasing, frozen=True):
     """The prefix without the question, to show how likely an option is anyway. Empty for none."""
 
 
+class Contrast(Phrasing, frozen=True):
+    """A pair in which an option gets no credit for matching everyday texts as well.
+
+    It suits answers, but not labels: a label that matches any text tends to be a large class.
+    """
+
+
 _VIEWS = ("similarity", "entailment", "completion", "quiz", "captions")
 
 

@@ -14,7 +14,8 @@ Role = Literal["similarity", "vision-text", "pictures", "entailment", "completio
 """The family of a scorer, cheapest first. It sets the scorer's stage and its fusion weight."""
 Scale = Literal["cosine", "log-probability", "probability", "other"]
 VISION_ROLES: frozenset[Role] = frozenset({"vision-text", "pictures"})
-SHORTLISTED_ROLES: frozenset[Role] = frozenset({"entailment", "completion"})
+SHORTLIST: dict[Role, int] = {"entailment": 5, "completion": 20}
+"""The most options that each role which pays for every option is shown, on demand."""
 
 
 class Card(Struct, frozen=True, kw_only=True):
@@ -66,7 +67,7 @@ class Scores:
         """
         raw = self.raw[name]
         known = ~np.isnan(raw)
-        if self.cards[name].role in SHORTLISTED_ROLES:
+        if self.cards[name].role in SHORTLIST:
             gap = np.nan_to_num(np.fmin.reduce(raw, axis=1, keepdims=True))
         else:
             gap = np.nansum(raw, 1, keepdims=True) / np.maximum(known.sum(1, keepdims=True), 1)

@@ -6,17 +6,21 @@ from functools import cache
 import numpy as np
 
 from zlavi.arrays import Floats
-from zlavi.questions import Phrasing
+from zlavi.questions import Contrast, Phrasing
 
 Embed = Callable[[list[str]], Sequence[Floats] | Floats]
 
 
 def similarities(
-    views: Sequence[Sequence[Phrasing]], embed_texts: Embed, embed_options: Embed
+    views: Sequence[Sequence[Phrasing]],
+    embed_texts: Embed,
+    embed_options: Embed,
+    everyday: Callable[[], Floats] | None = None,
 ) -> list[Floats]:
     """For each view, the inner product of text and option, averaged over its phrasings.
 
-    Each distinct string is embedded once.
+    Each distinct string is embedded once. The text of a `Contrast` is measured from the vector
+    that `everyday` gives.
     """
     phrasings = [phrasing for view in views for phrasing in view]
     texts = list(dict.fromkeys(phrasing.text for phrasing in phrasings))
@@ -29,7 +33,10 @@ def similarities(
     def matrix(some: tuple[str, ...]) -> Floats:
         return np.array([option_vectors[option] for option in some], dtype=float)
 
-    return [
-        np.add.reduce([matrix(one.options) @ text_vectors[one.text] for one in view]) / len(view)
-        for view in views
-    ]
+    def products(one: Phrasing) -> Floats:
+        text = text_vectors[one.text]
+        if everyday and isinstance(one, Contrast):
+            text = text - everyday()
+        return matrix(one.options) @ text
+
+    return [np.add.reduce(list(map(products, view))) / len(view) for view in views]

@@ -30,8 +30,9 @@ class TextScorer(zlavi.Scorer):
 
     def score(self, questions: Sequence[zlavi.Question]) -> list[zlavi.Floats]:
         """Average over each question's captions."""
-        views = [question.captions for question in questions]
-        return zlavi.similarities(views, self.space.queries, self.space.queries)
+        views, space = [question.captions for question in questions], self.space
+        everyday = (lambda: space.everyday) if space.vision.refine else None
+        return zlavi.similarities(views, space.queries, space.queries, everyday)
 
     def embed(self, questions: Sequence[zlavi.Question]) -> zlavi.Floats:
         """The text tower's embedding of each question's text."""

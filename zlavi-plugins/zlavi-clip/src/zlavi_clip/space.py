@@ -60,6 +60,12 @@ class Space:
         nearest: zlavi.Floats = np.sort(pictures @ self._background.T)[:, -_NEAREST_TEXTS:].mean(1)
         return nearest
 
+    @cached_property
+    def everyday(self) -> zlavi.Floats:
+        """The mean embedding of everyday texts."""
+        mean: zlavi.Floats = self._background.mean(axis=0)
+        return mean
+
     def embed_pictures(
         self, ids: Sequence[str], load: Callable[[str], zlavi.Picture]
     ) -> dict[str, zlavi.Floats]:

@@ -1,7 +1,7 @@
 """The default wording: one recipe for each kind of question, chosen on the tuning sets."""
 
 import zlavi
-from zlavi import Completion, Phrasing, Question
+from zlavi import Completion, Contrast, Phrasing, Question
 from zlavi_tasks.templates import definitions, described, filled, phrasings
 
 _TOPIC_STATEMENTS = (
@@ -36,17 +36,16 @@ def topic(row: zlavi.Row, captions: tuple[str, ...] = ()) -> Question:
 def choice(row: zlavi.Row) -> Question:
     """The options are pictured."""
     answers, stem = described(row), f"Question: {row.text}"
-    pair = (Phrasing(row.text, answers),)
     return Question(
         row.id,
         "choice",
         row.text,
         row.options,
-        similarity=pair,
+        similarity=(Phrasing(row.text, answers),),
         entailment=phrasings(stem, answers, "The answer is {}."),
         completion=(Completion(f"{stem}\nAnswer:", filled(" {}", answers), neutral="Answer:"),),
         quiz=(Phrasing(stem, answers),),
-        captions=pair,
+        captions=(Contrast(row.text, answers),),
         pictured="options",
     )
 
@@ -78,6 +77,7 @@ def property_of(row: zlavi.Row) -> Question:
     thing, attribute, values = row.text, row.attribute, described(row)
     asked = f"What is the usual {attribute} of {thing}?"
     stated = tuple(f"The {attribute} of the object is {value}." for value in values)
+    lead = f"The most common {attribute} for a {thing} is"
     return Question(
         row.id,
         "property",
@@ -85,7 +85,7 @@ def property_of(row: zlavi.Row) -> Question:
         row.options,
         similarity=(Phrasing(asked, stated), *phrasings(thing, values, "This is a {} object.")),
         entailment=(Phrasing(f"The object is {thing}.", stated),),
-        completion=(Completion(f"The {attribute} of most {thing} is", filled(" {}", row.options)),),
+        completion=(Completion(lead, filled(" {}", row.options)),),
         quiz=(),
         captions=(
             Phrasing(thing, stated),
