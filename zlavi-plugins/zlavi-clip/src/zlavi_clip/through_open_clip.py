@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import zlavi
 from zlavi_clip.vision import VisionModel
-from zlavi_torch import Batcher, Checkpoint, Runtime
+from zlavi_torch import Checkpoint
 
 if TYPE_CHECKING:
     import torch
@@ -32,11 +32,6 @@ class OpenClipVision(VisionModel):
             )
 
     @cached_property
-    def runtime(self) -> Runtime:
-        """The device and precision."""
-        return Runtime.of(self.context)
-
-    @cached_property
     def checkpoint(self) -> Checkpoint:
         """A tag names fixed weights. A file may change."""
         file = Path(self.model.partition("/")[2])
@@ -50,11 +45,6 @@ class OpenClipVision(VisionModel):
     def fingerprint(self) -> object:
         """The weights and precision."""
         return ["open-clip", self.checkpoint, self.runtime.precision]
-
-    @cached_property
-    def batcher(self) -> Batcher:
-        """Batches for this model."""
-        return Batcher(self.runtime.token_budget, self.context.progress, f"Scoring ({self.name})")
 
     @cached_property
     def card(self) -> zlavi.Card:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -11,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 from msgspec import Meta
 
 import zlavi
-from zlavi_torch import Batcher, Checkpoint, Runtime
+from zlavi_torch import Checkpoint, TorchGenerator
 
 if TYPE_CHECKING:
     from zlavi_dalle_mini.painter import Painter
@@ -20,7 +19,7 @@ _REPOSITORY = "kuprel/min-dalle"
 
 
 @dataclass
-class DalleMini(zlavi.Generator):
+class DalleMini(TorchGenerator):
     """Draws 256-pixel pictures with DALL-E Mini or Mega."""
 
     model: str = "mini"
@@ -28,40 +27,27 @@ class DalleMini(zlavi.Generator):
     guidance: Annotated[float, Meta(ge=0, le=100)] = 3.0
     """The paper's `cond_scale`, and min-dalle's `supercondition_factor`."""
     top_k: Annotated[int, Meta(ge=1, le=16_384)] = 256
-    batch: Annotated[int, Meta(ge=1, le=1024)] | None = None
-    """Pictures to draw at once."""
 
     @property
     def default_count(self) -> int:
         """Each picture takes 256 passes of the decoder."""
-        return 1 if self._runtime.on_cpu else 8
-
-    @property
-    def batch_size(self) -> int:
-        """Small batches would leave an accelerator idle."""
-        return self.batch or (1 if self._runtime.on_cpu else 16)
+        return 1 if self.runtime.on_cpu else 8
 
     @cached_property
     def fingerprint(self) -> object:
         """The weights, precision and sampling settings."""
         weights = self._checkpoint, self._suffix
-        return ["dalle-mini", weights, self._runtime.precision, self.guidance, self.top_k]
+        return ["dalle-mini", weights, self.runtime.precision, self.guidance, self.top_k]
 
     def prepare(self) -> None:
         """Load the networks."""
         _ = self._painter
 
-    def draw(self, prompts: Sequence[zlavi.Prompt]) -> list[zlavi.Picture]:
-        """Draw in smaller batches if memory runs out."""
-        drawn: dict[zlavi.Prompt, zlavi.Picture] = {}
-        for batch in self._batcher.run(dict.fromkeys(prompts, 1), self._draw_together):
-            drawn |= batch
-        return [drawn[prompt] for prompt in prompts]
-
-    def _draw_together(self, prompts: list[zlavi.Prompt]) -> list[zlavi.Picture]:
+    def draw_together(self, prompts: list[zlavi.Prompt]) -> list[zlavi.Picture]:
+        """Sample each picture's tokens, then render them."""
         # Rounding depends on the batch's shape, and one changed token changes all that follow it.
         # So a short batch is filled up.
-        full = prompts + prompts[-1:] * (self._batcher.budget - len(prompts))
+        full = prompts + prompts[-1:] * (self.batcher.budget - len(prompts))
         tokens = self._painter.sample(full, self.guidance, self.top_k)
         credit = f"Drawn by DALL-E mini ({self.model})"
         return [
@@ -75,10 +61,6 @@ class DalleMini(zlavi.Generator):
         return "_mini" if self.model == "mini" else ""
 
     @cached_property
-    def _runtime(self) -> Runtime:
-        return Runtime.of(self.context)
-
-    @cached_property
     def _checkpoint(self) -> Checkpoint:
         if self.model in ("mini", "mega"):
             return Checkpoint.locate(_REPOSITORY, marker=f"vocab{self._suffix}.json")
@@ -87,14 +69,9 @@ class DalleMini(zlavi.Generator):
         return Checkpoint.locate(self.model, marker="vocab.json")
 
     @cached_property
-    def _batcher(self) -> Batcher:
-        # Its progress is silent, since `Generator` already shows a bar.
-        return Batcher(self.batch_size, zlavi.Progress(), f"Drawing ({self.name})")
-
-    @cached_property
     def _painter(self) -> Painter:
         checkpoint = self._checkpoint
         with checkpoint.loading(), self.context.progress.track(f"Loading {checkpoint.name}", None):
             from zlavi_dalle_mini.loading import load_painter
 
-            return load_painter(checkpoint, self._suffix, self._runtime)
+            return load_painter(checkpoint, self._suffix, self.runtime)

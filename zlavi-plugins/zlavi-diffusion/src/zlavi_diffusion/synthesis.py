@@ -10,11 +10,11 @@ from msgspec.structs import replace
 
 import zlavi
 from zlavi_diffusion.recipes import CUDA_DEFAULT, SMALL_DEFAULT, Recipe, recipe_for
-from zlavi_torch import Batcher, Checkpoint, Runtime
+from zlavi_torch import Checkpoint, TorchGenerator
 
 
 @dataclass
-class Synthesis(zlavi.Generator):
+class Synthesis(TorchGenerator):
     """Draws with a diffusers text-to-image pipeline. An option left out suits model and device."""
 
     model: str | None = None
@@ -25,43 +25,35 @@ class Synthesis(zlavi.Generator):
     """The side of the square pictures, in pixels."""
     decoder: str | None = None
     """A tiny autoencoder's hub name or folder, or "own" for the model's own decoder."""
-    batch: Annotated[int, Meta(ge=1, le=1024)] | None = None
-    """Pictures to draw at once."""
 
     @property
     def default_count(self) -> int:
         """A processor takes seconds for each picture."""
-        return 4 if self._runtime.on_cpu else 16
-
-    @property
-    def batch_size(self) -> int:
-        """One picture already keeps a processor busy."""
-        return self.batch or (1 if self._runtime.on_cpu else 16)
+        return 4 if self.runtime.on_cpu else 16
 
     @cached_property
     def fingerprint(self) -> object:
         """The weights, precision and sampling settings."""
         weights = self._checkpoint, self._decoder
-        return ["synthesis", weights, self._runtime.precision, self._recipe.arguments]
+        return ["synthesis", weights, self.runtime.precision, self._recipe.arguments]
 
     def prepare(self) -> None:
         """Load the pipeline."""
         _ = self._pipeline
 
     def draw(self, prompts: Sequence[zlavi.Prompt]) -> list[zlavi.Picture | None]:
-        """Draw in smaller batches if memory runs out."""
-        batches = self._batcher.run(dict.fromkeys(prompts, 1), self._draw_together)
+        """Name the model in any failure."""
         try:
-            drawn = {prompt: picture for batch in batches for prompt, picture in batch.items()}
+            return super().draw(prompts)
         except zlavi.ZlaviError:
             raise
         except Exception as error:  # Each pipeline refuses arguments in its own way.
             raise zlavi.UnavailableError(
                 f"Cannot draw with {self._checkpoint.name}: {error}"
             ) from error
-        return [drawn[prompt] for prompt in prompts]
 
-    def _draw_together(self, prompts: list[zlavi.Prompt]) -> list[zlavi.Picture | None]:
+    def draw_together(self, prompts: list[zlavi.Prompt]) -> list[zlavi.Picture | None]:
+        """One call of the pipeline."""
         from zlavi_diffusion import pipelines
 
         images = pipelines.draw(self._pipeline, prompts, self._recipe.arguments)
@@ -72,12 +64,8 @@ class Synthesis(zlavi.Generator):
         ]
 
     @cached_property
-    def _runtime(self) -> Runtime:
-        return Runtime.of(self.context)
-
-    @cached_property
     def _checkpoint(self) -> Checkpoint:
-        default = CUDA_DEFAULT if self._runtime.device.startswith("cuda") else SMALL_DEFAULT
+        default = CUDA_DEFAULT if self.runtime.device.startswith("cuda") else SMALL_DEFAULT
         return Checkpoint.locate(self.model or default, marker="model_index.json")
 
     @cached_property
@@ -92,18 +80,13 @@ class Synthesis(zlavi.Generator):
         return Checkpoint.locate(name) if name and name != "own" else None
 
     @cached_property
-    def _batcher(self) -> Batcher:
-        # Its progress is silent, since `Generator` already shows a bar.
-        return Batcher(self.batch_size, zlavi.Progress(), f"Drawing ({self.name})")
-
-    @cached_property
     def _pipeline(self) -> Any:
         name, progress = self._checkpoint.name, self.context.progress
-        variant = None if self._runtime.precision == "fp32" else self._recipe.half_variant
+        variant = None if self.runtime.precision == "fp32" else self._recipe.half_variant
         with progress.track(f"Loading {name}", None):
             from zlavi_diffusion import pipelines
 
-            pipeline = pipelines.load(self._checkpoint, self._decoder, variant, self._runtime)
+            pipeline = pipelines.load(self._checkpoint, self._decoder, variant, self.runtime)
         if self._recipe.steps is None:
             progress.notice(
                 f"{name} will take its pipeline's default steps. If it is a distilled model, "

@@ -97,7 +97,9 @@ class SentenceScorer(Model, TextEncoder, zlavi.Scorer):
         with self.checkpoint.loading():
             from sentence_transformers import SentenceTransformer
 
-            model = SentenceTransformer(
-                self.checkpoint.name, device=self.runtime.device, **self.checkpoint.pinned
-            )
+            # The small files, and the weights of the steps that follow the encoder.
+            self.checkpoint.folder()
+            self.checkpoint.folder("*/model.safetensors", "*/pytorch_model.bin")
+            folder = self.checkpoint.with_weights()
+            model = SentenceTransformer(str(folder), device=self.runtime.device)
             return self.runtime.prepare(model.to(self.runtime.dtype))

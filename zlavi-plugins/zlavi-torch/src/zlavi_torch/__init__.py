@@ -2,8 +2,18 @@
 
 from zlavi_torch.batching import Batcher, padded
 from zlavi_torch.checkpoint import Checkpoint
+from zlavi_torch.component import TorchComponent, TorchGenerator
 from zlavi_torch.embedding import TextEncoder
 from zlavi_torch.model import Model
 from zlavi_torch.runtime import Runtime
 
-__all__ = ["Batcher", "Checkpoint", "Model", "Runtime", "TextEncoder", "padded"]
+__all__ = [
+    "Batcher",
+    "Checkpoint",
+    "Model",
+    "Runtime",
+    "TextEncoder",
+    "TorchComponent",
+    "TorchGenerator",
+    "padded",
+]

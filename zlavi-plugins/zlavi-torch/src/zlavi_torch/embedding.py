@@ -11,19 +11,14 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 import zlavi
-from zlavi_torch.batching import Batcher
+from zlavi_torch.component import TorchComponent
 
 if TYPE_CHECKING:
     import torch
 
 
-class TextEncoder(zlavi.Component, ABC):
+class TextEncoder(TorchComponent, ABC):
     """A component that turns texts into unit vectors."""
-
-    @property
-    @abstractmethod
-    def batcher(self) -> Batcher:
-        """Batches for its model."""
 
     @property
     @abstractmethod

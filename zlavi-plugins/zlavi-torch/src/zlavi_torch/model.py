@@ -5,15 +5,14 @@ from functools import cached_property
 from typing import Any
 
 import zlavi
-from zlavi_torch.batching import Batcher
 from zlavi_torch.checkpoint import Checkpoint
-from zlavi_torch.runtime import Runtime
+from zlavi_torch.component import TorchComponent
 
 _UNSTATED_LENGTH = 1_000_000
 
 
 @dataclass
-class Model(zlavi.Component):
+class Model(TorchComponent):
     """Knows its model's revision, precision and size without loading it."""
 
     model: str
@@ -25,19 +24,9 @@ class Model(zlavi.Component):
         return Checkpoint.locate(self.model)
 
     @cached_property
-    def runtime(self) -> Runtime:
-        """The device and precision."""
-        return Runtime.of(self.context)
-
-    @cached_property
     def fingerprint(self) -> object:
         """The weights and precision. Add the options that matter to each cache key."""
         return [type(self).__name__, self.checkpoint, self.runtime.precision]
-
-    @cached_property
-    def batcher(self) -> Batcher:
-        """Batches for this model."""
-        return Batcher(self.runtime.token_budget, self.context.progress, f"Scoring ({self.name})")
 
     @cached_property
     def tokenizer(self) -> Any:
