@@ -32,7 +32,7 @@ def cluster(sandbox, tmp_path_factory):
                 sandbox.setenv("ZLAVI_CACHE_DIR", str(cache))
                 nodes.add_node(num_cpus=1, num_gpus=1, dashboard_agent_listen_port=0)
             with connected(nodes.address):
-                yield SimpleNamespace(address=nodes.address, caches=caches)
+                yield SimpleNamespace(address=nodes.address, caches=caches, nodes=nodes)
         finally:
             nodes.shutdown()
 
@@ -46,7 +46,7 @@ def test_synthesis_gives_the_answers_and_pictures_of_one_process(cluster, toy_so
     settings = {"imaginers": "swatches", "vision": "eye", "candidates": 1, "on_demand": False}
     texts = [text if number % 20 == 0 else "a thing" for number, text in enumerate(TEXTS)]
     alone, spread = (
-        toy_solver(executor=executor, **settings).solve(texts, LABELS, task="bare", explain=True)
+        toy_solver(executor=executor, **settings).solve(texts, LABELS, task="plain", explain=True)
         for executor in (None, "ray")
     )
     assert spread.answers == alone.answers
@@ -65,7 +65,7 @@ def test_a_killed_worker_loses_and_repeats_no_row(cluster, cli, tmp_path):
     source.write_text("\n".join(json.dumps({"text": text}) for text in texts))
 
     def solve(output, *options):
-        arguments = ["--input", source, "--task", "bare", "--imaginer", "none", "--json"]
+        arguments = ["--input", source, "--task", "plain", "--imaginer", "none", "--json"]
         arguments += ["--scorer", "overlap", "--scorer", f"fragile:{marker}", "--no-cache"]
         arguments += [f"--label={label}" for label in LABELS]
         done = cli("solve", *arguments, "--output", tmp_path / output, *options)
@@ -107,6 +107,27 @@ def test_one_cache_folder_for_all_nodes_is_refused(echo, tmp_path):
     executor = RayExecutor().within(zlavi.Context(zlavi.Settings(cache_dir=str(tmp_path))))
     with pytest.raises(zlavi.InputError, match="set ZLAVI_CACHE_DIR on each node"):
         list(executor.map(echo, range(1000)))
+
+
+def test_a_worker_that_cannot_start_ends_the_run(echo):
+    class Unknown:
+        def __reduce__(self):
+            return importlib.import_module, ("a_plugin_that_the_node_lacks",)
+
+    with pytest.raises(zlavi.UnavailableError, match=r"cannot start.*a_plugin_that_the_node_lacks"):
+        list(RayExecutor(workers=1).map(Unknown(), [1]))
+
+
+def test_the_nodes_that_are_left_finish_the_jobs_of_a_lost_one(cluster, echo, caplog):
+    doomed = cluster.nodes.add_node(num_cpus=1, num_gpus=1, dashboard_agent_listen_port=0)
+    results = []
+    for result in RayExecutor().map(echo, range(90)):
+        results.append(result)
+        if result[2] == doomed.node_id and doomed.any_processes_alive():
+            cluster.nodes.remove_node(doomed, allow_graceful=False)
+    assert not doomed.any_processes_alive()
+    assert [number for number, *_ in results] == list(range(90))
+    assert "A Ray node was lost. The others take its jobs." in caplog.messages
 
 
 def test_no_jobs_give_no_results(echo):

@@ -21,7 +21,7 @@ def test_the_plugin_keeps_its_contract():
 
 def test_a_private_ray_stays_on_loopback_and_ends_with_the_run(sandbox, cli, monkeypatch):
     monkeypatch.setenv("RAY_USAGE_STATS_ENABLED", "1")
-    arguments = ["--task", "bare", "--scorer", "sockets", "--imaginer", "none", "--json"]
+    arguments = ["--task", "plain", "--scorer", "sockets", "--imaginer", "none", "--json"]
     done = cli("solve", "text", "--label", "a", "--label", "b", "--executor", "ray", *arguments)
     assert done.returncode == 0, done.stderr
     assert [line for line in done.stderr.splitlines() if "Set ray log level" not in line] == []

@@ -50,11 +50,6 @@ class Eye(zlavi.Vision):
         return []
 
 
-class Plain(zlavi.Task):
-    def question(self, row):
-        return zlavi.Question.plain(row)
-
-
 @dataclass
 class Fragile(zlavi.Scorer):
     """Kills its process at the row "fatal", unless `marker` shows that it already has."""
@@ -111,8 +106,3 @@ def zlavi_scorers():
         zlavi.Factory("fragile", Fragile, argument="marker"),
         zlavi.Factory("sockets", Sockets),
     ]
-
-
-@zlavi.hookimpl
-def zlavi_tasks():
-    return [zlavi.Factory("bare", Plain)]

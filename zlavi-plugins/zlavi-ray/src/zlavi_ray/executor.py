@@ -1,7 +1,9 @@
 """The executor and its options."""
 
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from itertools import chain
 from typing import Annotated, TypeVar
 
 from msgspec import Meta
@@ -29,21 +31,34 @@ class RayExecutor(zlavi.Executor):
     def map(
         self, make_worker: Callable[[], Callable[[In], Out]], jobs: Iterable[In]
     ) -> Iterator[Out]:
-        """A worker that dies is replaced, and its job is run again."""
-        import ray
+        """Ray replaces a worker that dies. If a node is lost, a new pool takes over its jobs."""
+        from ray.exceptions import RayActorError
 
         from zlavi_ray.connection import connected
-        from zlavi_ray.stream import stream
+        from zlavi_ray.stream import NodeLostError, live_nodes, stream
 
+        unfinished: deque[In] = deque()
+
+        def noted(job: In) -> In:
+            unfinished.append(job)
+            return job
+
+        unread = map(noted, jobs)
         gpus = 0 if self.context.settings.device == "cpu" else self.gpus
         with connected(self.address):
-            nodes = ray.nodes()  # type: ignore[no-untyped-call]
-            resources = [node["Resources"] for node in nodes if node["Alive"]]
-            pool = Pool.fit(resources, self.workers, self.cpus, gpus)
-            try:
-                yield from stream(make_worker, jobs, pool, self.context)
-            except ray.exceptions.RayActorError as error:
-                raise zlavi.UnavailableError(
-                    f"A Ray worker cannot start: {str(error).strip().splitlines()[-1]}. "
-                    "Every node needs zlavi-ray and the plugins in use."
-                ) from error
+            while True:
+                pool = Pool.fit(list(live_nodes().values()), self.workers, self.cpus, gpus)
+                remaining = chain(list(unfinished), unread)
+                try:
+                    for result in stream(make_worker, remaining, pool, self.context):
+                        unfinished.popleft()
+                        yield result
+                except NodeLostError:
+                    self.context.progress.notice("A Ray node was lost. The others take its jobs.")
+                except RayActorError as error:
+                    raise zlavi.UnavailableError(
+                        f"A Ray worker cannot start: {str(error).strip().splitlines()[-1]}. "
+                        "Every node needs zlavi-ray and the plugins in use."
+                    ) from error
+                else:
+                    return

@@ -26,6 +26,11 @@ from zlavi_ray.pool import Pool
 ATTEMPTS = 3
 JOBS_PER_WORKER = 3
 """How far reading may run ahead of the oldest unfinished job."""
+_SECONDS_BETWEEN_ROLL_CALLS = 2
+
+
+class NodeLostError(Exception):
+    """A node that the pool counted on is gone. Ray would wait for ever to replace its workers."""
 
 
 class _Outcome(NamedTuple):
@@ -123,9 +128,9 @@ def stream(
             sent += 1
             if sent >= ahead:
                 yield next_result()
-        feed.put.remote(sent, None)
         for _ in range(min(sent, ahead - 1)):
             yield next_result()
+        feed.put.remote(sent, None)  # Only now, since this also ends the roll calls.
         if sent:
             next(outcomes, None)  # Lets Ray Data finish and release its workers.
     finally:
@@ -136,9 +141,15 @@ def stream(
 def _outcomes(
     feed: Any, here: dict[str, Any], pool: Pool, arguments: tuple[object, ...]
 ) -> Generator[_Outcome, None, None]:
+    nodes = set(live_nodes())
+
     def numbers(_row: dict[str, Any]) -> Iterator[dict[str, int]]:
         for number in itertools.count():
-            if not ray.get(feed.exists.remote(number)):
+            exists = feed.exists.remote(number)
+            while not ray.wait([exists], timeout=_SECONDS_BETWEEN_ROLL_CALLS)[0]:
+                if not nodes.issubset(live_nodes()):
+                    raise NodeLostError
+            if not ray.get(exists):
                 return
             yield {"number": number}
 
@@ -147,6 +158,7 @@ def _outcomes(
     options.execution_options.preserve_order = True
     options.target_max_block_size = 1  # Each job is a block of its own, and is passed on at once.
     options.execution_no_progress_timeout_s = -1  # One job can draw pictures for hours.
+    options.raise_original_map_exception = True
     options.enable_progress_bars = options.print_on_execution_start = False
     results = start.flat_map(numbers, **here).map(
         _Worker,
@@ -159,6 +171,12 @@ def _outcomes(
     batch: Any
     for batch in results.iter_batches(batch_size=None, prefetch_batches=0, batch_format="pyarrow"):
         yield from map(pickle.loads, batch["outcome"].to_pylist())
+
+
+def live_nodes() -> dict[str, dict[str, float]]:
+    """The resources of each node that is up."""
+    nodes = ray.nodes()  # type: ignore[no-untyped-call]
+    return {node["NodeID"]: node["Resources"] for node in nodes if node["Alive"]}
 
 
 def _this_node() -> str:
