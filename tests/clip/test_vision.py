@@ -1,3 +1,5 @@
+from importlib.resources import files
+
 import numpy as np
 import pytest
 import torch
@@ -74,6 +76,15 @@ def test_real_siglip_equals_the_plain_calls():
     text, *captions = zlavi.unit(plain[0]([QUESTION.text, *QUESTION.options]).detach().numpy())
     assert found["vision-text"].score([QUESTION])[0] == pytest.approx(captions @ text, abs=1e-5)
     assert vision.card.parameters == 203_155_970
+
+
+def test_a_contrast_takes_away_each_options_match_with_everyday_texts(folder):
+    scorer = scorers(joined(TransformersVision(folder)), text=True)["vision-text"]
+    contrast = replace(QUESTION, captions=(zlavi.Contrast(QUESTION.text, QUESTION.options),))
+    texts = files("zlavi_clip").joinpath("background.txt").read_text().splitlines()
+    everyday = [ask(text, *QUESTION.options) for text in texts]
+    plain, contrasted, *usual = scorer.score([QUESTION, contrast, *everyday])
+    assert contrasted == pytest.approx(plain - np.mean(usual, axis=0), abs=1e-5)
 
 
 @pytest.mark.parametrize("pictured", ["text", "options"])

@@ -100,7 +100,12 @@ class TransformersVision(Model, VisionModel):
         import transformers
 
         tower = getattr(transformers, self._family.text_tower)
-        return self.load(tower, config=self._tower_config("text"))
+        network = self.load(tower, config=self._tower_config("text"))
+        if self._family.fixed_length:
+            # Only the last position is pooled, so the final perceptron can leave out the others.
+            final = getattr(network, "text_model", network).encoder.layers[-1].mlp
+            final.register_forward_pre_hook(lambda _layer, inputs: inputs[0][:, -1:].contiguous())
+        return network
 
     @cached_property
     def _vision_tower(self) -> Any:
