@@ -23,9 +23,12 @@ from zlavi.errors import StorageError
 FORMAT_VERSION = 1
 _KEYS_PER_QUERY = 500
 _SCHEMA = f"""
+    -- Each random key dirties a page of its own: keep pages small, and copy them back seldom.
+    PRAGMA page_size = 2048;
+    PRAGMA cache_size = -6000;
+    PRAGMA wal_autocheckpoint = 60000;
     PRAGMA journal_mode = WAL;
     PRAGMA synchronous = NORMAL;
-    PRAGMA wal_autocheckpoint = 20000;  -- Random keys touch many pages: copy them back seldom.
     CREATE TABLE IF NOT EXISTS entries (
         key BLOB PRIMARY KEY, kind TEXT, stored INTEGER, checksum INTEGER, value BLOB
     );
