@@ -11,7 +11,7 @@ import pytest
 import tiny_models
 import zlavi
 from swatches import Swatches
-from synthesis import random_models
+from synthesis import random_dalle, random_diffusers
 from synthesis.drawing import generator
 from tiny_models import ask, joined
 from zlavi_clip.through_open_clip import OpenClipVision
@@ -71,7 +71,7 @@ def pixels(spec, options=None, **settings):
 
 
 def test_diffusion(tmp_path):
-    spec, options = f"synthesis:{random_models.save_stable_diffusion(tmp_path)}", {"steps": 1}
+    spec, options = f"synthesis:{random_diffusers.save_stable_diffusion(tmp_path)}", {"steps": 1}
     assert abs(pixels(spec, options, **TESTED) - pixels(spec, options)).mean() < TOLERANCE / 2
 
 
@@ -79,8 +79,8 @@ def test_dalle_mini(tmp_path, monkeypatch):
     """One token changed by rounding changes all later ones, so only the statistics can agree."""
     from zlavi_dalle_mini.library import models
 
-    monkeypatch.setattr(models.vqgan_detokenizer, "Decoder", random_models.small_pixel_decoder)
-    spec = f"dalle-mini:{random_models.save_dalle(tmp_path)}"
+    monkeypatch.setattr(models.vqgan_detokenizer, "Decoder", random_dalle.small_pixel_decoder)
+    spec = f"dalle-mini:{random_dalle.save_dalle(tmp_path)}"
     tested, reference = pixels(spec, **TESTED), pixels(spec)
     assert (tested.mean(), tested.std()) == pytest.approx(
         (reference.mean(), reference.std()), abs=0.03

@@ -2,21 +2,23 @@ import shutil
 
 import pytest
 
-from synthesis import random_models
+from synthesis import random_dalle
 
 
 @pytest.fixture(scope="session")
 def stable_diffusion(tmp_path_factory):
-    return random_models.save_stable_diffusion(tmp_path_factory.mktemp("stable-diffusion"))
+    from synthesis import random_diffusers  # zlavi-dalle-mini is tested without diffusers.
+
+    return random_diffusers.save_stable_diffusion(tmp_path_factory.mktemp("stable-diffusion"))
 
 
 @pytest.fixture
 def dalle(tmp_path, monkeypatch):
     from zlavi_dalle_mini.library import models
 
-    monkeypatch.setattr(models.vqgan_detokenizer, "Decoder", random_models.small_pixel_decoder)
+    monkeypatch.setattr(models.vqgan_detokenizer, "Decoder", random_dalle.small_pixel_decoder)
     (tmp_path / "dalle").mkdir()
-    return random_models.save_dalle(tmp_path / "dalle")
+    return random_dalle.save_dalle(tmp_path / "dalle")
 
 
 @pytest.fixture

@@ -25,7 +25,7 @@ torch.set_num_threads(1)
 torch.backends.cudnn.enabled = torch.backends.cudnn.allow_tf32 = False
 before = state()
 
-from synthesis.random_models import small_pixel_decoder
+from synthesis.random_dalle import small_pixel_decoder
 from zlavi_dalle_mini.library import models
 models.vqgan_detokenizer.Decoder = small_pixel_decoder
 

@@ -7,7 +7,7 @@ import pytest
 import torch
 
 import zlavi
-from synthesis import random_models
+from synthesis import random_dalle
 from synthesis.drawing import difference, generator
 from zlavi_dalle_mini.painter import Painter
 
@@ -31,8 +31,8 @@ def direct(min_dalle, folder, prompts):
     for name in ("dalle_bart_mini", "vqgan"):
         (root / name).symlink_to(folder)
     model = min_dalle.MinDalle(root, device="cpu", is_mega=False, is_reusable=False)
-    vars(model).update(random_models.DALLE_SIZES)
-    model.text_vocab_count = len(random_models.DALLE_VOCABULARY)
+    vars(model).update(random_dalle.DALLE_SIZES)
+    model.text_vocab_count = len(random_dalle.DALLE_VOCABULARY)
     with torch.no_grad(), warnings.catch_warnings(action="ignore"):  # About CUDA's autocast.
         return [
             model.generate_image(text, seed, grid_size=1, supercondition_factor=3)
@@ -43,14 +43,14 @@ def direct(min_dalle, folder, prompts):
 def test_a_picture_matches_min_dalle(min_dalle, tmp_path):
     folder = tmp_path / "dalle"
     folder.mkdir()
-    [expected] = direct(min_dalle, random_models.save_dalle(folder), PROMPTS[:1])
+    [expected] = direct(min_dalle, random_dalle.save_dalle(folder), PROMPTS[:1])
     [picture] = generator(f"dalle-mini:{folder}").draw(PROMPTS[:1])
     assert difference(picture, expected) <= 1
     assert len(expected.getcolors(256**2)) > 100
 
 
 def test_a_batch_of_texts_matches_min_dalle(min_dalle, dalle, monkeypatch):
-    small = random_models.small_pixel_decoder
+    small = random_dalle.small_pixel_decoder
     monkeypatch.setattr("min_dalle.models.vqgan_detokenizer.Decoder", small)
     prompts = [*PROMPTS, PROMPTS[0]._replace(seed=3)]
     expected = direct(min_dalle, dalle, prompts)

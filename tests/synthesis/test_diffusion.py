@@ -10,14 +10,14 @@ from hypothesis import strategies as st
 from safetensors.torch import load_file, save_file
 
 import zlavi
-from synthesis import random_models
+from synthesis import random_diffusers
 from synthesis.drawing import difference, generator
 from zlavi.testing import check_imaginer
 from zlavi_diffusion import pipelines
 from zlavi_torch import Checkpoint, Runtime
 
 pytestmark = pytest.mark.filterwarnings("ignore:__array__ implementation:DeprecationWarning")
-QUICK = {"steps": 2, "guidance": 0, "size": random_models.SIDE}
+QUICK = {"steps": 2, "guidance": 0, "size": random_diffusers.SIDE}
 PROMPTS = [zlavi.Prompt("a flood", 1), zlavi.Prompt("a fire", 1), zlavi.Prompt("a fire", 2**55 + 7)]
 
 
@@ -39,9 +39,9 @@ def direct(pipeline, prompt, guidance=0):
 @pytest.mark.parametrize(
     ("save", "guidance"),
     [
-        (random_models.save_stable_diffusion, 7.5),
-        (random_models.save_sdxl, 0),
-        (random_models.save_flux, 0),
+        (random_diffusers.save_stable_diffusion, 7.5),
+        (random_diffusers.save_sdxl, 0),
+        (random_diffusers.save_flux, 0),
     ],
 )
 def test_a_batch_matches_direct_calls(tmp_path, save, guidance):
@@ -55,7 +55,9 @@ def test_a_batch_matches_direct_calls(tmp_path, save, guidance):
 
 
 def test_a_tiny_decoder_replaces_the_models_own(stable_diffusion, tmp_path):
-    decoder = diffusers.AutoencoderTiny.from_pretrained(random_models.save_tiny_decoder(tmp_path))
+    decoder = diffusers.AutoencoderTiny.from_pretrained(
+        random_diffusers.save_tiny_decoder(tmp_path)
+    )
     pipeline = diffusers.DiffusionPipeline.from_pretrained(stable_diffusion, vae=decoder)
     [picture] = synthesis(stable_diffusion, {"decoder": str(tmp_path)}).draw(PROMPTS[:1])
     assert difference(picture, direct(pipeline, PROMPTS[0])) <= 1
@@ -85,7 +87,7 @@ def test_no_picture_depends_on_its_batch(stable_diffusion):
 
 @pytest.mark.parametrize("blanked", [True, False])
 def test_blanked_pictures_are_dropped_and_not_drawn_again(tmp_path, blanked):
-    drawer = synthesis(random_models.save_stable_diffusion(tmp_path, blanked), candidates=2)
+    drawer = synthesis(random_diffusers.save_stable_diffusion(tmp_path, blanked), candidates=2)
     for _ in range(2):
         assert len(drawer.picture_ids(["a flood"])[0]) == (0 if blanked else 2)
     assert drawer.context.counts == {"pictures drawn": 2, "pictures withheld": 2 * blanked}
@@ -110,7 +112,7 @@ def test_the_fingerprint_holds_what_changes_a_picture_and_no_more(stable_diffusi
     usual = synthesis(stable_diffusion).fingerprint
     assert synthesis(stable_diffusion, {"batch": 7}, candidates=9).fingerprint == usual
     assert synthesis(stable_diffusion, precision="bf16").fingerprint != usual
-    decoder = str(random_models.save_tiny_decoder(tmp_path))
+    decoder = str(random_diffusers.save_tiny_decoder(tmp_path))
     for change in [{"steps": 3}, {"guidance": 2}, {"size": 16}, {"decoder": decoder}]:
         assert synthesis(stable_diffusion, change).fingerprint != usual
 
@@ -139,7 +141,7 @@ def test_the_default_is_a_one_step_model_for_the_device(
 
 def test_a_folder_named_after_a_known_model_is_sampled_like_it(stable_diffusion, tmp_path, caplog):
     folder = shutil.copytree(stable_diffusion, tmp_path / "SD-Turbo")
-    known = generator(f"synthesis:{folder}", options={"size": random_models.SIDE})
+    known = generator(f"synthesis:{folder}", options={"size": random_diffusers.SIDE})
     assert known.draw(PROMPTS[:1])[0].data == synthesis(folder, {"steps": 1}).draw(PROMPTS)[0].data
     assert "default steps" not in caplog.text
     generator(f"synthesis:{stable_diffusion}").prepare()
