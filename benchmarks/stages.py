@@ -3,7 +3,6 @@
 import json
 from collections.abc import Callable, Iterator
 from functools import partial
-from unittest.mock import patch
 
 import zlavi
 from benchmarks.tools import Line, data, loaded, sample, scorer, timed
@@ -24,11 +23,11 @@ def share_of_matrix_rate() -> Iterator[Line]:
     best = 2 * 2048**3 / min(timed(product, square)[0] for product in products * 10)
     yield {"Stage": f"One large product in {dtype}", "GFLOP/s": best / 1e9, "Share, %": 100}
 
-    operations, forward = [], PackedLinear.forward
+    operations = []
 
-    def counted(layer: PackedLinear, inputs: torch.Tensor) -> torch.Tensor:
-        operations.append(2 * inputs.numel() * layer.out_features)
-        return forward(layer, inputs)
+    def count(layer: torch.nn.Module, inputs: tuple[torch.Tensor, ...]) -> None:
+        if isinstance(layer, PackedLinear | torch.nn.Linear):
+            operations.append(2 * inputs[0].numel() * layer.out_features)
 
     space, questions = Space(TransformersVision()), sample("ag-news", 512)
     photos = {
@@ -44,7 +43,7 @@ def share_of_matrix_rate() -> Iterator[Line]:
         "BART-MNLI": partial(scorer("nli", "auto").score, questions[:20]),
         "SmolLM2-1.7B": partial(scorer("gpt", "auto").score, questions[:12]),
     }
-    with patch.object(PackedLinear, "forward", counted):
+    with torch.nn.modules.module.register_module_forward_pre_hook(count):
         for name, stage in stages.items():
             operations.clear()
             seconds, _ = timed(stage)

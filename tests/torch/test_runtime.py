@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 import tiny_models
 import zlavi
 from zlavi_torch import Batcher, Checkpoint, Model, Runtime
+from zlavi_torch.packing import PackedLinear
 
 
 @given(st.lists(st.integers(0, 300)), st.integers(1, 2000))
@@ -60,11 +61,15 @@ def test_an_absent_device_is_explained(device):
         Runtime.detect(device)
 
 
-def test_packed_layers_compute_the_same():
+@pytest.mark.skipif(not torch.backends.mkldnn.is_available(), reason="torch has no oneDNN here")
+@pytest.mark.parametrize(("instructions", "packed"), [("AVX512", True), ("AVX2", False)])
+def test_layers_are_packed_where_it_pays_and_compute_the_same(instructions, packed, monkeypatch):
+    monkeypatch.setattr("torch.backends.cpu.get_cpu_capability", lambda: instructions)
     layers = torch.nn.Sequential(torch.nn.Linear(8, 16), transformers.pytorch_utils.Conv1D(4, 16))
     inputs = torch.randn(5, 3, 8).transpose(0, 1)
     expected = layers(inputs).detach()
     torch.testing.assert_close(Runtime("cpu", "fp32").prepare(layers)(inputs), expected)
+    assert [isinstance(layer, PackedLinear) for layer in layers] == [packed, packed]
 
 
 def test_a_folders_revision_follows_its_weights(tmp_path):
