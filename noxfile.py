@@ -16,7 +16,12 @@ nox.options.sessions = ["lint", "tests"]
 
 ROOT = Path(__file__).parent
 FOLDERS = {path.name: path for path in [ROOT / "zlavi-core", *sorted(ROOT.glob("zlavi-plugins/*"))]}
-TEST_TOOLS = {"zlavi-core": "pandas", "zlavi-recall": "trustme", "zlavi-report": "selenium"}
+TEST_TOOLS = {
+    "zlavi-core": "pandas",
+    "zlavi-ray": "psutil",
+    "zlavi-recall": "trustme",
+    "zlavi-report": "selenium",
+}
 """What a distribution's tests need beside pytest and hypothesis."""
 GENERATORS = ["diffusion", "dalle_mini"]
 EXAMPLE = ["solve", "The striker scored twice in the final"]

@@ -10,6 +10,8 @@ from report.handmade import answer, run_of
 from zlavi_report.compare import complementarity, results
 from zlavi_report.compare.datasets import gather
 
+pytestmark = pytest.mark.integration
+
 # Table 8.
 SIZES = {
     "pictures": 150e6,
