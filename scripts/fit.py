@@ -14,10 +14,10 @@ import tuning_sets
 import zlavi
 from fitting import DEFAULT_ROLES, TrialFuser, fit_recipes
 from tuning_scores import Scored, Scoring
-from zlavi.adapt import refine
+from zlavi.engine.adapt import refine
+from zlavi.engine.probe import measure_spread
 from zlavi.fusion import constants
 from zlavi.fusion.constants import WEIGHTED_ROLES, Constants, spread_key
-from zlavi.probe import measure_spread
 
 _FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 _PAIRS = 60

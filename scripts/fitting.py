@@ -10,11 +10,11 @@ import numpy as np
 
 import zlavi
 from tuning_scores import Scored
-from zlavi.doubt import stage_order
+from zlavi.data.scores import SHORTLIST
+from zlavi.engine.cascade import stage_order
 from zlavi.fusion.calibrated import CalibratedFuser
 from zlavi.fusion.constants import WEIGHTED_ROLES, Constants, Recipe, recipe_key
 from zlavi.fusion.logit import fit_weights
-from zlavi.scores import SHORTLIST
 
 # In standard deviations of the change that a role makes. Costly roles stop sooner.
 _DEVIATIONS = {"vision-text": 2.5, "pictures": 2.0, "entailment": 1.0, "completion": 1.0}

@@ -10,7 +10,7 @@ import numpy as np
 import tuning_sets
 import zlavi
 from tuning_scores import Scoring
-from zlavi import adapt
+from zlavi.engine import adapt
 from zlavi.fusion.calibrated import CalibratedFuser
 
 _GRID = {

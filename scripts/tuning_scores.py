@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 import zlavi
-from zlavi.doubt import within_reach
-from zlavi.pipeline import Job, Pipeline
-from zlavi.scores import SHORTLIST
+from zlavi.data.scores import SHORTLIST
+from zlavi.engine.cascade import within_reach
+from zlavi.engine.pipeline import Job, Pipeline
 
 # The costly scorers see only the start of each set, which is in random order.
 COSTLY_ROWS = 120

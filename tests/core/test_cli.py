@@ -20,7 +20,7 @@ def test_listing_imports_nothing_heavy(command):
     run = [sys.executable, "-X", "importtime", "-m", "zlavi", command]
     lines = subprocess.run(run, capture_output=True, text=True, check=True).stderr.splitlines()
     imported = {line.rpartition("|")[2].strip() for line in lines}
-    assert "zlavi.registry" in imported
+    assert "zlavi.components.registry" in imported
     assert not imported & {
         "torch",
         "transformers",

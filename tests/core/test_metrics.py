@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import zlavi
-from zlavi.metrics import spearman, wilson_interval
+from zlavi.engine.metrics import spearman, wilson_interval
 
 stats = pytest.importorskip("scipy.stats")
 sklearn_metrics = pytest.importorskip("sklearn.metrics")

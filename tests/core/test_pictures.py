@@ -5,7 +5,7 @@ import pytest
 from PIL import Image
 
 import zlavi
-from zlavi import pictures
+from zlavi.data import pictures
 
 
 def encoded(image, file_format, **options):

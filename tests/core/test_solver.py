@@ -8,8 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import zlavi
-from zlavi.adapt import refine
-from zlavi.answers import best_option
+from zlavi.data.answers import best_option
+from zlavi.engine.adapt import refine
 
 
 def answers(result):

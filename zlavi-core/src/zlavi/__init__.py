@@ -3,31 +3,31 @@
 Plugins import only from here, and from `zlavi.testing` in their tests.
 """
 
-from zlavi.answers import Answer
-from zlavi.arrays import Floats, Indices, Mask, safe_log, softmax, unit
-from zlavi.atomic import atomic_path, refuse_overlap
-from zlavi.cache import Cache, Shelf
 from zlavi.components.base import Component, Context
 from zlavi.components.executor import Executor
 from zlavi.components.fuser import Fuser
 from zlavi.components.generator import Generator, Prompt
 from zlavi.components.imaginer import Candidates, Encoder, Imaginer
+from zlavi.components.progress import Progress
+from zlavi.components.registry import Registry
 from zlavi.components.scorer import Scorer, Vision
+from zlavi.components.similarity import similarities
 from zlavi.components.task import Task
-from zlavi.errors import InputError, StorageError, UnavailableError, ZlaviError
+from zlavi.data.answers import Answer
+from zlavi.data.arrays import Floats, Indices, Mask, safe_log, softmax, unit
+from zlavi.data.errors import InputError, StorageError, UnavailableError, ZlaviError
+from zlavi.data.pictures import Imagination, Picture, UnreadablePictureError
+from zlavi.data.questions import Completion, Contrast, Gold, Item, Phrasing, Question, Row
+from zlavi.data.results import Config, Result
+from zlavi.data.scores import VISION_ROLES, Card, Role, Scale, Scores
+from zlavi.data.settings import Settings
+from zlavi.engine.metrics import Tally
+from zlavi.engine.replay import fuse, scores_of
+from zlavi.engine.solver import Imagined, Solver, solve
 from zlavi.hookspecs import API_VERSION, Factory, hookimpl
-from zlavi.metrics import Tally
-from zlavi.pictures import Imagination, Picture, UnreadablePictureError
-from zlavi.progress import Progress
-from zlavi.questions import Completion, Contrast, Gold, Item, Phrasing, Question, Row
-from zlavi.registry import Registry
-from zlavi.replay import fuse, scores_of
-from zlavi.results import Config, Result
-from zlavi.runs import load_run, save_run
-from zlavi.scores import VISION_ROLES, Card, Role, Scale, Scores
-from zlavi.settings import Settings
-from zlavi.similarity import similarities
-from zlavi.solver import Imagined, Solver, solve
+from zlavi.storage.atomic import atomic_path, refuse_overlap
+from zlavi.storage.cache import Cache, Shelf
+from zlavi.storage.runs import load_run, save_run
 
 __all__ = [
     "API_VERSION",

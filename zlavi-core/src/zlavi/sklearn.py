@@ -10,10 +10,10 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, column_or_1d
 
-from zlavi.answers import Answer
-from zlavi.arrays import Floats
-from zlavi.errors import InputError
-from zlavi.solver import Solver
+from zlavi.data.answers import Answer
+from zlavi.data.arrays import Floats
+from zlavi.data.errors import InputError
+from zlavi.engine.solver import Solver
 from zlavi.tables.labels import Labels, read_labels
 from zlavi.tables.values import listed
 

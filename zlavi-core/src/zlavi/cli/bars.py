@@ -9,7 +9,7 @@ from rich import progress
 from rich.console import Console
 
 from zlavi.cli.display import literal
-from zlavi.progress import Progress
+from zlavi.components.progress import Progress
 
 
 class Bars(Progress):

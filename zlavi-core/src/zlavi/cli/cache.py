@@ -3,10 +3,10 @@
 import click
 import msgspec
 
-from zlavi.cache import Cache
 from zlavi.cli.options import json_option
-from zlavi.errors import InputError
-from zlavi.settings import Settings
+from zlavi.data.errors import InputError
+from zlavi.data.settings import Settings
+from zlavi.storage.cache import Cache
 
 
 @click.group(invoke_without_command=True)

@@ -9,9 +9,9 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from zlavi.answers import Answer
-from zlavi.pictures import Picture
-from zlavi.results import Result
+from zlavi.data.answers import Answer
+from zlavi.data.pictures import Picture
+from zlavi.data.results import Result
 
 _MOST_OPTIONS = 12
 _MOST_CONFUSIONS = 5

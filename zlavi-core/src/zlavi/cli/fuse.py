@@ -6,12 +6,13 @@ from typing import Any
 import click
 from msgspec.structs import replace
 
-from zlavi import replay, tables
-from zlavi.atomic import refuse_overlap
+from zlavi import tables
 from zlavi.cli.options import FILE, FILE_OR_DASH, json_option, registry_of, set_option
 from zlavi.cli.solve import show
-from zlavi.questions import Item
-from zlavi.runs import load_run, save_run
+from zlavi.data.questions import Item
+from zlavi.engine import replay
+from zlavi.storage.atomic import refuse_overlap
+from zlavi.storage.runs import load_run, save_run
 
 
 @click.command()

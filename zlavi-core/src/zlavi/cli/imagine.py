@@ -6,9 +6,9 @@ from typing import Any
 import click
 import msgspec
 
-from zlavi.atomic import atomic_path
 from zlavi.cli.options import imagination_options, json_option, solver_with_progress
-from zlavi.pictures import Picture
+from zlavi.data.pictures import Picture
+from zlavi.storage.atomic import atomic_path
 
 
 @click.command()

@@ -14,8 +14,8 @@ from zlavi.cli.imagine import imagine
 from zlavi.cli.options import registry_of
 from zlavi.cli.plugins import plugins
 from zlavi.cli.solve import solve
-from zlavi.errors import ZlaviError
-from zlavi.settings import catalogue
+from zlavi.data.errors import ZlaviError
+from zlavi.data.settings import catalogue
 
 
 class _Commands(click.Group):

@@ -8,9 +8,9 @@ from typing import Any, TypeVar, get_args
 import click
 import msgspec
 
-from zlavi.registry import Registry
-from zlavi.settings import Precision, catalogue
-from zlavi.solver import Solver
+from zlavi.components.registry import Registry
+from zlavi.data.settings import Precision, catalogue
+from zlavi.engine.solver import Solver
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 FILE = click.Path(dir_okay=False, path_type=Path)

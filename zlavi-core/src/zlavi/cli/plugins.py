@@ -7,8 +7,8 @@ import click
 import msgspec
 
 from zlavi.cli.options import json_option, registry_of
-from zlavi.errors import InputError
-from zlavi.registry import Entry, Kind
+from zlavi.components.registry import Entry, Kind
+from zlavi.data.errors import InputError
 
 
 @click.command()

@@ -7,7 +7,6 @@ from typing import Any
 import click
 import msgspec
 
-from zlavi.atomic import refuse_overlap
 from zlavi.cli.options import (
     FILE,
     FILE_OR_DASH,
@@ -16,7 +15,8 @@ from zlavi.cli.options import (
     registry_of,
     solver_with_progress,
 )
-from zlavi.results import Result
+from zlavi.data.results import Result
+from zlavi.storage.atomic import refuse_overlap
 from zlavi.tables import Labels
 
 _STANDARD_OUTPUT = Path("-")

@@ -10,9 +10,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
-from zlavi.cache import Cache
-from zlavi.progress import Progress
-from zlavi.settings import Settings
+from zlavi.components.progress import Progress
+from zlavi.data.settings import Settings
+from zlavi.storage.cache import Cache
 
 
 @dataclass

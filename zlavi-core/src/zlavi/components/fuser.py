@@ -3,10 +3,10 @@
 from abc import ABC, abstractmethod
 from typing import ClassVar, Self
 
-from zlavi.arrays import Floats, Indices
 from zlavi.components.base import Component
-from zlavi.errors import InputError
-from zlavi.scores import Card, Scores
+from zlavi.data.arrays import Floats, Indices
+from zlavi.data.errors import InputError
+from zlavi.data.scores import Card, Scores
 
 
 class Fuser(Component, ABC):

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from more_itertools import chunked
 
 from zlavi.components.imaginer import Imaginer
-from zlavi.pictures import Picture
+from zlavi.data.pictures import Picture
 
 _LONG_SECONDS = 30
 

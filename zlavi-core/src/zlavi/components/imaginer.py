@@ -6,11 +6,11 @@ from typing import ClassVar, NamedTuple, Protocol
 
 from more_itertools import chunked, take
 
-from zlavi.arrays import Floats
-from zlavi.cache import Shelf
 from zlavi.components.base import Component
-from zlavi.errors import StorageError
-from zlavi.pictures import Picture
+from zlavi.data.arrays import Floats
+from zlavi.data.errors import StorageError
+from zlavi.data.pictures import Picture
+from zlavi.storage.cache import Shelf
 
 _TEXTS_AT_ONCE = 64
 

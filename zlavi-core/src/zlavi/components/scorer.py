@@ -6,12 +6,12 @@ from typing import ClassVar
 
 from numpy.typing import ArrayLike
 
-from zlavi.arrays import Floats
 from zlavi.components.base import Component
 from zlavi.components.imaginer import Imaginer
-from zlavi.pictures import Imagination
-from zlavi.questions import Question
-from zlavi.scores import Card
+from zlavi.data.arrays import Floats
+from zlavi.data.pictures import Imagination
+from zlavi.data.questions import Question
+from zlavi.data.scores import Card
 
 
 class Scorer(Component, ABC):

@@ -4,9 +4,9 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable
 
 from zlavi.components.base import Component
-from zlavi.errors import InputError
-from zlavi.metrics import Tally
-from zlavi.questions import Item, Question, Row
+from zlavi.data.errors import InputError
+from zlavi.data.questions import Item, Question, Row
+from zlavi.engine.metrics import Tally
 
 
 class Task(Component, ABC):

@@ -7,11 +7,11 @@ from typing import Self
 
 import numpy as np
 
-from zlavi.arrays import Floats, Indices, Mask
 from zlavi.components.fuser import Fuser
+from zlavi.data.arrays import Floats, Indices, Mask
+from zlavi.data.scores import Card, Role, Scores
 from zlavi.fusion.constants import WEIGHTED_ROLES, Constants, shipped_constants, spread_key
 from zlavi.fusion.logit import fit_weights
-from zlavi.scores import Card, Role, Scores
 
 _PRIOR_STRENGTH = 4.0
 

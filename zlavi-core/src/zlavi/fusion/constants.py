@@ -7,7 +7,7 @@ from typing import get_args
 
 from msgspec import Struct, json
 
-from zlavi.scores import Card, Role
+from zlavi.data.scores import Card, Role
 
 WEIGHTED_ROLES: tuple[Role, ...] = tuple(role for role in get_args(Role) if role != "adaptation")
 

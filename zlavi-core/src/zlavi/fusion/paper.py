@@ -7,9 +7,9 @@ from typing import Annotated, Self
 import numpy as np
 from msgspec import Meta
 
-from zlavi.arrays import Floats, Indices
 from zlavi.components.fuser import Fuser
-from zlavi.scores import VISION_ROLES, Card, Scores
+from zlavi.data.arrays import Floats, Indices
+from zlavi.data.scores import VISION_ROLES, Card, Scores
 
 
 @dataclass

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from string import ascii_lowercase
 
-from zlavi.errors import InputError
+from zlavi.data.errors import InputError
 from zlavi.tables.values import folded, listed, shown
 
 _USUAL = {

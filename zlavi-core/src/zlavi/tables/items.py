@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from functools import lru_cache
 
-from zlavi.errors import InputError
-from zlavi.questions import Gold, Item, Row
+from zlavi.data.errors import InputError
+from zlavi.data.questions import Gold, Item, Row
 from zlavi.tables.columns import Columns, Layout
 from zlavi.tables.options import Options
 from zlavi.tables.table import Cells, Table

@@ -6,7 +6,7 @@ from typing import Any
 
 import msgspec
 
-from zlavi.errors import InputError
+from zlavi.data.errors import InputError
 from zlavi.tables import limits
 from zlavi.tables.table import Cells, Table, record
 from zlavi.tables.textfile import TextFile

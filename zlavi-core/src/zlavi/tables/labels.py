@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from zlavi.errors import InputError
+from zlavi.data.errors import InputError
 from zlavi.tables import limits
 from zlavi.tables.jsonfiles import load_json
 from zlavi.tables.options import Options

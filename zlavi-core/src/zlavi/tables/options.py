@@ -7,7 +7,7 @@ from typing import Any, Self
 
 import msgspec
 
-from zlavi.errors import InputError
+from zlavi.data.errors import InputError
 from zlavi.tables import limits
 from zlavi.tables.values import folded, is_blank, listed, native, shown, text_of, tidy
 

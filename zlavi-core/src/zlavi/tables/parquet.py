@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from more_itertools import chunked
 
-from zlavi.errors import InputError
+from zlavi.data.errors import InputError
 from zlavi.tables.table import Cells, Grid, Style, Table, keyed
 from zlavi.tables.values import written
 

@@ -7,7 +7,7 @@ from collections.abc import Container, Iterable, Mapping, Sized
 from pathlib import Path
 from typing import Any
 
-from zlavi.errors import InputError
+from zlavi.data.errors import InputError
 from zlavi.tables.delimited import DELIMITERS, read_delimited
 from zlavi.tables.jsonfiles import load_json, read_json_lines
 from zlavi.tables.table import Table, keyed, record

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
-from zlavi.questions import Item
+from zlavi.data.questions import Item
 from zlavi.tables.columns import Columns
 from zlavi.tables.items import items_of
 from zlavi.tables.labels import Labels, read_labels

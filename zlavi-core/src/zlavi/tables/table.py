@@ -4,7 +4,7 @@ from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Se
 from dataclasses import dataclass, field
 from typing import Any
 
-from zlavi.errors import InputError
+from zlavi.data.errors import InputError
 from zlavi.tables.values import folded, is_blank, written
 
 Cells = Mapping[str, Any]

@@ -12,7 +12,7 @@ from typing import Self
 
 import webencodings
 
-from zlavi.errors import InputError
+from zlavi.data.errors import InputError
 from zlavi.tables import limits
 from zlavi.tables.table import HEAD_ROWS, Table, without_gaps
 

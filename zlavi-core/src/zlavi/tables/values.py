@@ -10,7 +10,7 @@ from typing import Any
 
 import msgspec
 
-from zlavi.errors import InputError
+from zlavi.data.errors import InputError
 from zlavi.tables import limits
 
 _MOST_LISTED = 20

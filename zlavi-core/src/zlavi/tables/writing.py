@@ -9,10 +9,10 @@ from pathlib import Path
 from pkgutil import resolve_name
 from typing import IO, Any
 
-from zlavi.answers import Answer
-from zlavi.atomic import atomic_path
-from zlavi.errors import InputError
-from zlavi.questions import Item
+from zlavi.data.answers import Answer
+from zlavi.data.errors import InputError
+from zlavi.data.questions import Item
+from zlavi.storage.atomic import atomic_path
 from zlavi.tables.table import Cells, Grid, Table
 from zlavi.tables.textfile import STANDARD_STREAM
 from zlavi.tables.values import folded, to_json, written

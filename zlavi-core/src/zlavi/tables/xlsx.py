@@ -15,7 +15,7 @@ import openpyxl
 from openpyxl.cell import WriteOnlyCell
 from openpyxl.utils.escape import unescape
 
-from zlavi.errors import InputError
+from zlavi.data.errors import InputError
 from zlavi.tables import limits
 from zlavi.tables.table import (
     HEAD_ROWS,

@@ -5,8 +5,8 @@ from functools import cache
 
 import numpy as np
 
-from zlavi.arrays import Floats
-from zlavi.questions import Contrast, Phrasing
+from zlavi.data.arrays import Floats
+from zlavi.data.questions import Contrast, Phrasing
 
 Embed = Callable[[list[str]], Sequence[Floats] | Floats]
 

@@ -7,11 +7,11 @@ from typing import Any
 from msgspec import Struct, to_builtins
 from msgspec.structs import replace
 
-from zlavi.answers import Answer, best_option
-from zlavi.metrics import Tally
-from zlavi.pictures import Picture
-from zlavi.scores import Card
-from zlavi.settings import Settings
+from zlavi.data.answers import Answer, best_option
+from zlavi.data.pictures import Picture
+from zlavi.data.scores import Card
+from zlavi.data.settings import Settings
+from zlavi.engine.metrics import Tally
 
 
 class Config(Struct, frozen=True, kw_only=True):

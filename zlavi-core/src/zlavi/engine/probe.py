@@ -3,8 +3,8 @@
 import numpy as np
 
 from zlavi.components.scorer import Scorer
-from zlavi.questions import Question, Row
-from zlavi.scores import checked_scores
+from zlavi.data.questions import Question, Row
+from zlavi.data.scores import checked_scores
 
 _TOPICS = ("food", "sport", "weather", "money", "health", "travel", "music", "computers")
 _TEXTS = (

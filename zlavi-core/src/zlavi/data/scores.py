@@ -7,8 +7,8 @@ import numpy as np
 from msgspec import Struct
 from numpy.typing import ArrayLike
 
-from zlavi.arrays import Floats, Mask, softmax
-from zlavi.errors import ZlaviError
+from zlavi.data.arrays import Floats, Mask, softmax
+from zlavi.data.errors import ZlaviError
 
 Role = Literal["similarity", "vision-text", "pictures", "entailment", "completion", "adaptation"]
 """The family of a scorer, cheapest first. It sets the scorer's stage and its fusion weight."""

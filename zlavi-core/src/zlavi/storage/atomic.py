@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from zlavi.errors import InputError, StorageError
+from zlavi.data.errors import InputError, StorageError
 
 
 @contextmanager

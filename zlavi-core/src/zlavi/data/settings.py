@@ -11,7 +11,7 @@ import msgspec
 import platformdirs
 from msgspec import Meta, Struct
 
-from zlavi.errors import InputError
+from zlavi.data.errors import InputError
 
 Precision = Literal["auto", "fp32", "bf16", "fp16"]
 
@@ -77,4 +77,4 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
 @cache
 def catalogue() -> dict[str, Any]:
     """The only place where the core names plugins: presets, and who provides which name."""
-    return tomllib.loads(files("zlavi").joinpath("presets.toml").read_text("utf-8"))
+    return tomllib.loads(files("zlavi.data").joinpath("presets.toml").read_text("utf-8"))

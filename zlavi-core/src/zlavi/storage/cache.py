@@ -17,8 +17,8 @@ import numpy as np
 from more_itertools import chunked
 from msgspec import msgpack
 
-from zlavi.arrays import Floats
-from zlavi.errors import StorageError
+from zlavi.data.arrays import Floats
+from zlavi.data.errors import StorageError
 
 FORMAT_VERSION = 1
 _KEYS_PER_QUERY = 500

@@ -11,21 +11,21 @@ from more_itertools import bucket
 from msgspec.structs import replace
 from numpy.typing import ArrayLike
 
-from zlavi.arrays import Floats, Mask
-from zlavi.cache import Cache
 from zlavi.components.base import Context
 from zlavi.components.fuser import Fuser
 from zlavi.components.imaginer import Imaginer
+from zlavi.components.progress import Progress
+from zlavi.components.registry import Registry
 from zlavi.components.scorer import Scorer, Vision
-from zlavi.doubt import in_doubt, stage_order
-from zlavi.errors import InputError
-from zlavi.pictures import Imagination, Picture
-from zlavi.probe import measure_spread
-from zlavi.progress import Progress
-from zlavi.questions import Question
-from zlavi.registry import Registry
-from zlavi.scores import Card, Role, Scores, checked_scores
-from zlavi.settings import Settings, catalogue
+from zlavi.data.arrays import Floats, Mask
+from zlavi.data.errors import InputError
+from zlavi.data.pictures import Imagination, Picture
+from zlavi.data.questions import Question
+from zlavi.data.scores import Card, Role, Scores, checked_scores
+from zlavi.data.settings import Settings, catalogue
+from zlavi.engine.cascade import in_doubt, stage_order
+from zlavi.engine.probe import measure_spread
+from zlavi.storage.cache import Cache
 
 
 @dataclass(frozen=True)

@@ -7,16 +7,16 @@ import numpy as np
 from more_itertools import chunked
 from msgspec.structs import replace
 
-from zlavi.answers import Answer, decide
 from zlavi.components.base import Context
 from zlavi.components.fuser import Fuser
+from zlavi.components.registry import Registry
 from zlavi.components.task import Task
-from zlavi.errors import InputError
-from zlavi.metrics import Tally
-from zlavi.questions import Item
-from zlavi.registry import Registry
-from zlavi.results import Result, Summary
-from zlavi.scores import Card, Scores
+from zlavi.data.answers import Answer, decide
+from zlavi.data.errors import InputError
+from zlavi.data.questions import Item
+from zlavi.data.results import Result, Summary
+from zlavi.data.scores import Card, Scores
+from zlavi.engine.metrics import Tally
 
 
 def fuse(

@@ -9,8 +9,8 @@ from statistics import fmean
 import numpy as np
 from numpy.typing import ArrayLike
 
-from zlavi.arrays import Floats
-from zlavi.questions import Gold
+from zlavi.data.arrays import Floats
+from zlavi.data.questions import Gold
 
 _Z95 = 1.959964
 _CONFIDENCE_BINS = 10

@@ -8,11 +8,11 @@ import numpy as np
 from msgspec import Struct
 
 from zlavi.components.fuser import Fuser
+from zlavi.data.pictures import Imagination
+from zlavi.data.questions import Gold, Item, Row
+from zlavi.data.scores import Scores
+from zlavi.data.settings import Settings
 from zlavi.fusion.constants import shipped_constants
-from zlavi.pictures import Imagination
-from zlavi.questions import Gold, Item, Row
-from zlavi.scores import Scores
-from zlavi.settings import Settings
 
 
 class Answer(Struct, frozen=True, omit_defaults=True, tag="answer"):

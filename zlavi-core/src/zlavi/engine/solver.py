@@ -16,22 +16,22 @@ import numpy as np
 from more_itertools import chunked
 
 from zlavi import tables
-from zlavi.adapt import BLOCK_ROWS, adapt
-from zlavi.answers import decide, is_empty
-from zlavi.atomic import refuse_overlap
 from zlavi.components.executor import Executor
 from zlavi.components.fuser import Fuser
+from zlavi.components.progress import Progress
+from zlavi.components.registry import Registry
 from zlavi.components.task import Task
-from zlavi.errors import InputError
+from zlavi.data.answers import decide, is_empty
+from zlavi.data.errors import InputError
+from zlavi.data.pictures import Picture
+from zlavi.data.questions import Item, Row
+from zlavi.data.results import Config, Result, Summary
+from zlavi.data.settings import Settings, catalogue
+from zlavi.engine.adapt import BLOCK_ROWS, adapt
+from zlavi.engine.pipeline import Job, Pipeline, Scored
 from zlavi.fusion.calibrated import CalibratedFuser
-from zlavi.pictures import Picture
-from zlavi.pipeline import Job, Pipeline, Scored
-from zlavi.progress import Progress
-from zlavi.questions import Item, Row
-from zlavi.registry import Registry
-from zlavi.results import Config, Result, Summary
-from zlavi.runs import RunWriter
-from zlavi.settings import Settings, catalogue
+from zlavi.storage.atomic import refuse_overlap
+from zlavi.storage.runs import RunWriter
 
 BATCH_ROWS = 512
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Self
 from msgspec import Struct
 from msgspec.structs import replace
 
-from zlavi.errors import InputError
+from zlavi.data.errors import InputError
 
 if TYPE_CHECKING:
     from PIL.Image import Image

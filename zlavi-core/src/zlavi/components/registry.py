@@ -11,9 +11,9 @@ import pluggy
 
 from zlavi import hookspecs
 from zlavi.components.base import Component, Context
-from zlavi.errors import InputError, UnavailableError
+from zlavi.data.errors import InputError, UnavailableError
+from zlavi.data.settings import catalogue
 from zlavi.hookspecs import API_VERSION, Factory
-from zlavi.settings import catalogue
 
 Kind = Literal["task", "imaginer", "scorer", "fuser", "executor", "command"]
 Built = TypeVar("Built", bound=Component)

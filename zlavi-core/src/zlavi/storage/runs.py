@@ -12,11 +12,11 @@ import msgspec
 from msgspec import Struct, json
 from msgspec.structs import replace
 
-from zlavi.answers import Answer
-from zlavi.atomic import atomic_path
-from zlavi.errors import StorageError
-from zlavi.pictures import Picture
-from zlavi.results import Result
+from zlavi.data.answers import Answer
+from zlavi.data.errors import StorageError
+from zlavi.data.pictures import Picture
+from zlavi.data.results import Result
+from zlavi.storage.atomic import atomic_path
 
 FORMAT_VERSION = 1
 

@@ -10,11 +10,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from zlavi.arrays import Floats, safe_log, softmax
 from zlavi.components.fuser import Fuser
-from zlavi.pipeline import Scored
-from zlavi.questions import Row
-from zlavi.scores import Card
+from zlavi.data.arrays import Floats, safe_log, softmax
+from zlavi.data.questions import Row
+from zlavi.data.scores import Card
+from zlavi.engine.pipeline import Scored
 
 BLOCK_ROWS = 16_384
 LEAST_ROWS = 30

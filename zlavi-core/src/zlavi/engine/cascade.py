@@ -4,9 +4,9 @@ from collections.abc import Collection
 
 import numpy as np
 
-from zlavi.arrays import Floats, Mask, safe_log
+from zlavi.data.arrays import Floats, Mask, safe_log
+from zlavi.data.scores import SHORTLIST, VISION_ROLES, Role, Scores
 from zlavi.fusion.constants import WEIGHTED_ROLES, shipped_constants
-from zlavi.scores import SHORTLIST, VISION_ROLES, Role, Scores
 
 
 def stage_order(roles: Collection[Role]) -> list[Role]:

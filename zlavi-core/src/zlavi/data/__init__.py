@@ -1,0 +1,1 @@
+"""Rows, questions, pictures, scores, answers and results: plain types."""

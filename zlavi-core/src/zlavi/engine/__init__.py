@@ -1,0 +1,1 @@
+"""The solver and its steps: read, word, score, fuse, learn and decide."""

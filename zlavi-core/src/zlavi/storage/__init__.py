@@ -1,0 +1,1 @@
+"""The cache, saved runs, and files that are written whole."""
