@@ -55,7 +55,8 @@ def test_a_run_can_be_fused_and_saved_again(name, tmp_path):
     run = zlavi.load_run(STORED / f"{name}.run")
     zlavi.save_run(run, tmp_path / "run")
     assert zlavi.load_run(tmp_path / "run") == run
-    assert zlavi.fuse(run, "paper").answers[0].answer == "ripe fruit"
+    probabilities = zlavi.fuse(run, "paper").answers[0].probabilities
+    assert max(probabilities, key=probabilities.get) == "ripe fruit"
 
 
 @pytest.fixture
