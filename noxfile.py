@@ -21,6 +21,7 @@ TEST_TOOLS = {
     "zlavi-ray": "psutil",
     "zlavi-recall": "trustme",
     "zlavi-report": "selenium",
+    "zlavi-tables": "pandas",
 }
 """What a distribution's tests need beside pytest and hypothesis."""
 GENERATORS = ["diffusion", "dalle_mini"]
@@ -190,6 +191,9 @@ def _test_alone(session: nox.Session, names: list[str], resolution: str, *argume
     )
     # Tests word their rows with this plugin. Its dependencies would hide undeclared ones.
     session.install("--no-deps", FOLDERS["zlavi-tasks"])
+    # They read their files with this one.
+    session.install(*_third_party("zlavi-tables"))
+    session.install("--no-deps", FOLDERS["zlavi-tables"])
     folders = dict.fromkeys(folder for name in names for folder in _test_folders(name))
     absent = [one for one in GENERATORS if f"zlavi-{one.replace('_', '-')}" not in names]
     session.run(
@@ -203,7 +207,6 @@ def _test_alone(session: nox.Session, names: list[str], resolution: str, *argume
 
 def _test_folders(name: str) -> list[str]:
     special = {
-        "zlavi-core": ["core", "tables"],
         "zlavi-diffusion": ["synthesis"],
         "zlavi-dalle-mini": ["synthesis"],
     }
@@ -214,6 +217,10 @@ def _with_our_dependencies(name: str) -> list[str]:
     """Ours are always installed by path, so that no index is asked for them."""
     ours = re.findall(r"\bzlavi-[\w-]+", " ".join(_project(name)["dependencies"]))
     return [name, *(found for one in ours for found in _with_our_dependencies(one))]
+
+
+def _third_party(name: str) -> list[str]:
+    return [one for one in _project(name)["dependencies"] if not one.startswith("zlavi-")]
 
 
 def _project(name: str) -> dict[str, Any]:

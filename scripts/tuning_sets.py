@@ -9,7 +9,6 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 import zlavi
-from zlavi import tables
 
 # WordNet's files of animals, artefacts, body parts, food, natural objects and plants.
 _CONCRETE = {"05", "06", "08", "13", "17", "20"}
@@ -30,7 +29,7 @@ def from_folder(folder: Path) -> dict[str, list[zlavi.Item]]:
     sets = {}
     for path in sorted(folder.glob("*.jsonl")):
         labels = path.with_suffix(".labels.txt")
-        sets[path.stem] = list(tables.read(path, labels if labels.exists() else None).items)
+        sets[path.stem] = list(zlavi.read(path, labels if labels.exists() else None).items)
     return sets
 
 

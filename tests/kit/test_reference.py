@@ -2,6 +2,7 @@
 
 import importlib
 import sys
+from xml.etree import ElementTree
 
 import pytest
 from click.testing import CliRunner
@@ -42,3 +43,14 @@ def test_the_examples_solve_together(examples, tmp_path):
     assert result.config.fuser_options == {"sharpness": 4}
     assert CliRunner().invoke(examples.count, [str(tmp_path / "run")]).output == "1\n"
     assert list(examples.Background().map(lambda: abs, [-2, 1])) == [2, 1]
+
+
+def test_the_example_format_is_read_and_written(examples, tmp_path):
+    registry = zlavi.Registry.installed()
+    registry.add(examples)
+    solver = zlavi.Solver(registry=registry, scorers="spelling", imaginers="none", fuser="mean")
+    given, written = tmp_path / "in.xml", tmp_path / "out.xml"
+    given.write_text('<rows><row text="bananna" shop="A &amp; B"/></rows>')
+    solver.solve(given, ["cherry", "banana"], output=written)
+    (row,) = ElementTree.parse(written).getroot()
+    assert (row.get("shop"), row.get("answer")) == ("A & B", "banana")

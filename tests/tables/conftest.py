@@ -1,6 +1,6 @@
 import pytest
 
-from zlavi import tables
+import zlavi
 
 
 @pytest.fixture
@@ -18,7 +18,7 @@ def saved(tmp_path):
 @pytest.fixture
 def items():
     def read(data, labels=("cat", "dog"), columns=None, **options):
-        return list(tables.read(data, labels, columns, **options).items)
+        return list(zlavi.read(data, labels, columns, **options).items)
 
     return read
 

@@ -2,7 +2,7 @@ import pandas as pd
 import pytest
 
 from zlavi import InputError, Row
-from zlavi.tables import limits
+from zlavi.engine.reading import limits
 
 AWKWARD = ["a, b", "{0} {}", "re: std::vector", "in/out", "[bold]x[/bold]", "猫 🐈", "12"]
 
@@ -45,8 +45,7 @@ def test_many_labels_and_a_long_text(toy_solver):
     ("labels", "message"),
     [
         ("cat,dog", "single string"),
-        (["cat,dog"], "At least two labels"),
-        ([], "At least two labels"),
+        ([], "There is no label"),
         (["cat", "dog", "cat "], "row 3: The label 'cat' is given twice"),
         (["cat", " "], "row 2: The label is empty"),
         ([{"label": 0, "name": "cat"}], "needs one column"),

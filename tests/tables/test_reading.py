@@ -11,8 +11,9 @@ import openpyxl
 import pandas as pd
 import pytest
 
-from zlavi import InputError, tables
-from zlavi.tables import limits
+import zlavi
+from zlavi import InputError
+from zlavi.engine.reading import limits
 
 TEXTS = ["a cat, asleep", "café dog"]
 PLAIN = 'id,text\n1,"a cat, asleep"\n2,café dog\n'
@@ -80,7 +81,7 @@ def test_missing_values_and_numbers(texts):
 
 
 def test_rows_are_read_only_as_needed():
-    source = tables.read(map(str, count()), ["cat", "dog"])
+    source = zlavi.read(map(str, count()), ["cat", "dog"])
     assert [item.row.text for item in islice(source.items, 2)] == ["0", "1"]
 
 
@@ -90,8 +91,8 @@ def test_utf_16_reads_like_utf_8(saved, items, encoding):
 
 
 def test_size(saved):
-    assert tables.read(saved("a.csv", PLAIN), ["cat", "dog"]).size == 2
-    assert tables.read(iter(TEXTS), ["cat", "dog"]).size is None
+    assert zlavi.read(TEXTS, ["cat", "dog"]).size == 2
+    assert zlavi.read(iter(TEXTS), ["cat", "dog"]).size is None
 
 
 @pytest.mark.parametrize(
@@ -140,7 +141,7 @@ def test_text_limits(saved, texts, monkeypatch):
     assert texts(saved("a.csv", f"text\n{longest}")) == [longest]
     with pytest.raises(InputError, match=r"line 2: .* limit of 1,000,000"):
         texts(saved("a.csv", f"text\n{longest}x"))
-    monkeypatch.setattr(limits, "LINE_CHARACTERS", 1000)
+    monkeypatch.setattr("zlavi_tables.limits.LINE_CHARACTERS", 1000)
     with pytest.raises(InputError, match=r"line 1: The line is over the limit of 1,000"):
         texts(saved("a.jsonl", longest))
 
@@ -222,5 +223,6 @@ def test_the_tuning_sets(shared_data, items):
         labels = path.with_suffix(".labels.txt")
         rows = map(json.loads, path.read_bytes().splitlines())
         for item, row in zip(items(path, labels if labels.exists() else None), rows, strict=True):
-            assert item.row.id == row["id"]
-            assert item.row.options[item.gold.right[0]] == row.get("label", row.get("answer"))
+            gold = row.get("label", row.get("answer", row.get("labels")))
+            right = [item.row.options[index] for index in item.gold.right] if item.gold else []
+            assert right == (gold if isinstance(gold, list) else [gold])

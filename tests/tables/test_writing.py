@@ -12,7 +12,8 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from zlavi import Answer, Gold, InputError, Item, Row, tables
+import zlavi
+from zlavi import Answer, Gold, InputError, Item, Row
 
 LABELS = ["cat", "dog"]
 READERS = {
@@ -20,7 +21,7 @@ READERS = {
     ".tsv": lambda path: pd.read_csv(path, dtype=str, sep="\t"),
     ".json": lambda path: pd.read_json(path, dtype=False),
     ".jsonl": lambda path: pd.read_json(path, dtype=False, lines=True),
-    ".xlsx": lambda path: pd.read_excel(path, dtype=str),
+    ".xlsx": lambda path: pd.read_excel(path, dtype=str, engine="openpyxl"),
     ".parquet": pd.read_parquet,
 }
 every_format = pytest.mark.parametrize("suffix", READERS)
@@ -57,9 +58,9 @@ def test_rows_come_back_with_their_answers(solved, suffix):
 @every_format
 def test_a_data_set_is_written_with_its_options_and_gold(tmp_path, suffix):
     item = Item(Row("q1", "Which?", ("cat", "dog"), own_options=True), Gold((0,)))
-    write_all(tables.Source.of([item]), path := tmp_path / f"out{suffix}")
+    write_all(zlavi.Source.of([item]), path := tmp_path / f"out{suffix}")
     assert READERS[suffix](path)["answer"].tolist() == ["dog"]
-    (again,) = tables.read(path, columns={"gold": "gold"}).items
+    (again,) = zlavi.read(path, columns={"gold": "gold"}).items
     assert (again.row, again.gold) == (item.row, item.gold)
 
 
@@ -73,9 +74,9 @@ def test_no_rows(solved, saved, suffix):
 @given(st.lists(st.text() | st.text('",;\t\r\n _xA0'), min_size=1, max_size=4))
 def test_any_text_survives(tmp_path, suffix, endings):
     texts = [f"a{ending}" for ending in endings]
-    source = tables.read([{"id": "1", "text": text} for text in texts], LABELS)
+    source = zlavi.read([{"id": "1", "text": text} for text in texts], LABELS)
     write_all(source, path := tmp_path / f"out{suffix}")
-    assert [item.cells["text"] for item in tables.read(path, LABELS).items] == texts
+    assert [item.cells["text"] for item in zlavi.read(path, LABELS).items] == texts
 
 
 def test_json_keeps_its_keys_and_moves_a_clashing_cell(solved):
@@ -184,7 +185,7 @@ def test_the_input_is_not_overwritten(solved, saved):
 
 
 def test_an_unknown_output_format(solved):
-    with pytest.raises(InputError, match=r"\.csv, \.tsv"):
+    with pytest.raises(InputError, match=r"\.csv, \.json, .*\.xlsx"):
         solved(["cat"], ".xls")
 
 

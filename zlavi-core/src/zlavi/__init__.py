@@ -5,6 +5,7 @@ Plugins import only from here, and from `zlavi.testing` in their tests.
 
 from zlavi.components.base import Component, Context
 from zlavi.components.executor import Executor
+from zlavi.components.format import Format, StreamingFormat
 from zlavi.components.fuser import Fuser
 from zlavi.components.generator import Generator, Prompt
 from zlavi.components.imaginer import Candidates, Encoder, Imaginer
@@ -15,13 +16,16 @@ from zlavi.components.similarity import similarities
 from zlavi.components.task import Task
 from zlavi.data.answers import Answer
 from zlavi.data.arrays import Floats, Indices, Mask, safe_log, softmax, unit
+from zlavi.data.cells import as_json, as_text, shown
 from zlavi.data.errors import InputError, StorageError, UnavailableError, ZlaviError
 from zlavi.data.pictures import Imagination, Picture, UnreadablePictureError
 from zlavi.data.questions import Completion, Contrast, Gold, Item, Phrasing, Question, Row
 from zlavi.data.results import Config, Result
 from zlavi.data.scores import VISION_ROLES, Card, Role, Scale, Scores
 from zlavi.data.settings import Settings
+from zlavi.data.tables import Cells, Grid, InputFile, Table
 from zlavi.engine.metrics import Tally
+from zlavi.engine.reading import Data, Labels, Source, read, read_labels
 from zlavi.engine.replay import fuse, scores_of
 from zlavi.engine.solver import Imagined, Solver, solve
 from zlavi.hookspecs import API_VERSION, Factory, hookimpl
@@ -36,24 +40,30 @@ __all__ = [
     "Cache",
     "Candidates",
     "Card",
+    "Cells",
     "Completion",
     "Component",
     "Config",
     "Context",
     "Contrast",
+    "Data",
     "Encoder",
     "Executor",
     "Factory",
     "Floats",
+    "Format",
     "Fuser",
     "Generator",
     "Gold",
+    "Grid",
     "Imagination",
     "Imagined",
     "Imaginer",
     "Indices",
     "InputError",
+    "InputFile",
     "Item",
+    "Labels",
     "Mask",
     "Phrasing",
     "Picture",
@@ -70,21 +80,29 @@ __all__ = [
     "Settings",
     "Shelf",
     "Solver",
+    "Source",
     "StorageError",
+    "StreamingFormat",
+    "Table",
     "Tally",
     "Task",
     "UnavailableError",
     "UnreadablePictureError",
     "Vision",
     "ZlaviError",
+    "as_json",
+    "as_text",
     "atomic_path",
     "fuse",
     "hookimpl",
     "load_run",
+    "read",
+    "read_labels",
     "refuse_overlap",
     "safe_log",
     "save_run",
     "scores_of",
+    "shown",
     "similarities",
     "softmax",
     "solve",

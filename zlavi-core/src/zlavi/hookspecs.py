@@ -59,6 +59,12 @@ def zlavi_executors() -> Iterable[Factory]:
 
 
 @hookspec
+def zlavi_formats() -> Iterable[Factory]:
+    """Factories of `Format`, each named for the ending of its files."""
+    return ()
+
+
+@hookspec
 def zlavi_commands() -> Iterable[Factory]:
     """Subcommands, whose targets are `click.Command` objects."""
     return ()

@@ -12,10 +12,10 @@ from sklearn.utils.validation import check_is_fitted, column_or_1d
 
 from zlavi.data.answers import Answer
 from zlavi.data.arrays import Floats
+from zlavi.data.cells import listed
 from zlavi.data.errors import InputError
+from zlavi.engine.reading import Labels, read_labels
 from zlavi.engine.solver import Solver
-from zlavi.tables.labels import Labels, read_labels
-from zlavi.tables.values import listed
 
 
 # ruff: noqa: N803 (scikit-learn calls its input X)

@@ -31,6 +31,7 @@ _BASES = {
     "scorer": (zlavi.Scorer, zlavi.Vision),
     "fuser": (zlavi.Fuser,),
     "executor": (zlavi.Executor,),
+    "format": (zlavi.Format,),
 }
 
 

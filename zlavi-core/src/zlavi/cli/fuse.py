@@ -6,11 +6,11 @@ from typing import Any
 import click
 from msgspec.structs import replace
 
-from zlavi import tables
 from zlavi.cli.options import FILE, FILE_OR_DASH, json_option, registry_of, set_option
 from zlavi.cli.solve import show
 from zlavi.data.questions import Item
 from zlavi.engine import replay
+from zlavi.engine.reading import Source
 from zlavi.storage.atomic import refuse_overlap
 from zlavi.storage.runs import load_run, save_run
 
@@ -41,7 +41,8 @@ def fuse(
         save_run(result, save)
     if output:
         items = [Item(answer.row, answer.gold) for answer in result.answers]
-        source = tables.Source.of(items, multi_label=result.config.settings.multi_label)
+        multi_label = result.config.settings.multi_label
+        source = Source.of(items, multi_label=multi_label, registry=registry_of(ctx))
         with source.writer(output) as write:
             for item, answer in zip(items, result.answers, strict=True):
                 write(item, answer)

@@ -16,8 +16,8 @@ from zlavi.cli.options import (
     solver_with_progress,
 )
 from zlavi.data.results import Result
+from zlavi.engine.reading import Labels
 from zlavi.storage.atomic import refuse_overlap
-from zlavi.tables import Labels
 
 _STANDARD_OUTPUT = Path("-")
 
@@ -49,6 +49,7 @@ def _parse_columns(
     callback=_parse_columns,
     help="Which column holds what, such as text=Body or sheet=Tickets. gold= ignores a column.",
 )
+@click.option("--encoding", metavar="NAME", help="Of --input and --examples; by default detected.")
 @click.option("--limit", type=int, help="Solve a seeded random sample of this many rows.")
 @click.option("--data-dir", help="A folder with the data sets, in place of downloads.")
 @click.option("--output", type=FILE_OR_DASH, help="Write the rows with their answers.")
@@ -81,6 +82,7 @@ def solve(
     label_list: tuple[str, ...],
     labels_file: Path | None,
     columns: dict[str, str],
+    encoding: str | None,
     limit: int | None,
     output: Path | None,
     save: Path | None,
@@ -113,6 +115,7 @@ def solve(
             task=task,
             limit=limit,
             columns=columns,
+            encoding=encoding,
             examples=examples,
             output=output,
             save=save,

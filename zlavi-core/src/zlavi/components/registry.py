@@ -15,7 +15,7 @@ from zlavi.data.errors import InputError, UnavailableError
 from zlavi.data.settings import catalogue
 from zlavi.hookspecs import API_VERSION, Factory
 
-Kind = Literal["task", "imaginer", "scorer", "fuser", "executor", "command"]
+Kind = Literal["task", "imaginer", "scorer", "fuser", "executor", "format", "command"]
 Built = TypeVar("Built", bound=Component)
 
 

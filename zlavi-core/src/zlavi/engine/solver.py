@@ -5,7 +5,7 @@ import os
 import random
 import time
 from collections import deque
-from collections.abc import Iterable, Iterator, Mapping, Sized
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack
 from dataclasses import replace
 from functools import partial
@@ -15,7 +15,6 @@ from typing import Any, NamedTuple, TypedDict, Unpack
 import numpy as np
 from more_itertools import chunked
 
-from zlavi import tables
 from zlavi.components.executor import Executor
 from zlavi.components.fuser import Fuser
 from zlavi.components.progress import Progress
@@ -27,6 +26,7 @@ from zlavi.data.pictures import Picture
 from zlavi.data.questions import Item, Row
 from zlavi.data.results import Config, Result, Summary
 from zlavi.data.settings import Settings, catalogue
+from zlavi.engine import reading
 from zlavi.engine.adapt import BLOCK_ROWS, adapt
 from zlavi.engine.pipeline import Job, Pipeline, Scored
 from zlavi.fusion.calibrated import CalibratedFuser
@@ -45,7 +45,9 @@ class Request(TypedDict, total=False):
     """Solve a seeded random sample of this many rows, in their order."""
     columns: Mapping[str, str] | None
     """Which column holds what, such as {"text": "Body"}."""
-    examples: tables.Data | None
+    encoding: str | None
+    """The encoding of the data's and the examples' files. By default it is detected."""
+    examples: reading.Data | None
     """Labelled rows to fit the fuser on."""
     output: str | os.PathLike[str] | None
     """A file for the input's rows with their answers."""
@@ -92,8 +94,8 @@ class Solver:
 
     def solve(
         self,
-        data: tables.Data | None = None,
-        labels: tables.Labels | None = None,
+        data: reading.Data | None = None,
+        labels: reading.Labels | None = None,
         **request: Unpack[Request],
     ) -> Result:
         """Answer texts, rows, a DataFrame, a file or a task's own data set."""
@@ -104,10 +106,8 @@ class Solver:
         refuse_overlap([data, labels, request.get("examples")], [output, save])
         task = self._build("task", request.get("task") or catalogue()["default_task"], Task)
         source, fuser = self._read(task, data, labels, request)
-        items = source.items
         if (limit := request.get("limit")) is not None:
-            items = _sample(items, limit, self.settings.seed)
-        size = len(items) if isinstance(items, Sized) else source.size
+            source.items = _sample(source.items, limit, self.settings.seed)
 
         config = Config(
             settings=self.settings,
@@ -120,10 +120,11 @@ class Solver:
         explain = bool(save or request.get("explain"))
         job = Job([], fuser, self.settings.on_demand, explain, self.settings.adapt)
         with ExitStack() as stack:
-            write = stack.enter_context(source.writer(Path(output))) if output else None
             run = stack.enter_context(RunWriter.open(Path(save))) if save else None
-            advance = stack.enter_context(self.progress.track("Solving", size))
-            for batch, scored in self._score(task, items, job, size):
+            writing = stack.enter_context(ExitStack())
+            write = writing.enter_context(source.writer(Path(output))) if output else None
+            advance = stack.enter_context(self.progress.track("Solving", source.size))
+            for batch, scored in self._score(task, source.items, job, source.size):
                 answers = list(decide(batch, scored.scores, fuser, scored.imagined, self.settings))
                 summary.add(answers, scored.thumbnails)
                 summary.add_work(scored.scores.cards, scored.counts, scored.seconds)
@@ -133,7 +134,8 @@ class Solver:
                 if run:
                     run.add(answers, scored.thumbnails)
                 advance(len(batch))
-            summary.add_work(seconds={"total": time.perf_counter() - started})
+            writing.close()  # Writing adds to the source's counts.
+            summary.add_work(counts=source.counts, seconds={"total": time.perf_counter() - started})
             result = summary.result()
             if run:
                 run.finish(result)
@@ -153,19 +155,25 @@ class Solver:
         return sorted(imagined, key=lambda one: -one.match)
 
     def _read(
-        self, task: Task, data: tables.Data | None, labels: tables.Labels | None, request: Request
-    ) -> tuple[tables.Source, Fuser]:
+        self, task: Task, data: reading.Data | None, labels: reading.Labels | None, request: Request
+    ) -> tuple[reading.Source, Fuser]:
         """The rows to solve, and the fuser as the examples leave it."""
         if isinstance(labels, Iterator):  # Rows and examples both read the labels.
             labels = list(labels)
         multi_label, examples = self.settings.multi_label, request.get("examples")
-        read = partial(tables.read, columns=request.get("columns"), multi_label=multi_label)
+        shared: dict[str, Any] = {
+            "multi_label": multi_label,
+            "registry": self.registry,
+            "context": self._pipeline.context,
+        }
+        columns, encoding = request.get("columns"), request.get("encoding")
+        read = partial(reading.read, columns=columns, encoding=encoding, **shared)
         if data is not None:
             source = read(data, labels)
         elif labels is not None and examples is None:
             raise InputError("Labels were given, but no texts.")
         else:
-            source = tables.Source.of(task.items(), multi_label=multi_label)
+            source = reading.Source.of(task.items(), **shared)
         if examples is None:
             return source, self._fuser
         return source, self._learn(task, read(examples, labels).items)
@@ -209,7 +217,7 @@ class Solver:
 
 
 def solve(
-    data: tables.Data | None = None, labels: tables.Labels | None = None, **arguments: Any
+    data: reading.Data | None = None, labels: reading.Labels | None = None, **arguments: Any
 ) -> Result:
     """Make a solver and use it once. Takes the arguments of both `Solver` and `Solver.solve`."""
     request = {name: arguments.pop(name) for name in Request.__annotations__ if name in arguments}

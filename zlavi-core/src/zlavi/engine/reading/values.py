@@ -1,51 +1,14 @@
-"""What one cell holds, whichever format it came from."""
+"""The text that a cell holds."""
 
 import datetime
 import re
-import reprlib
 import unicodedata
-from collections.abc import Iterable, Mapping
 from numbers import Number
 from typing import Any
 
-import msgspec
-
+from zlavi.data.cells import native, shown
 from zlavi.data.errors import InputError
-from zlavi.tables import limits
-
-_MOST_LISTED = 20
-_brief = reprlib.Repr()
-_brief.maxstring = 80
-shown = _brief.repr
-"""A value for a message: shortened, and with control characters escaped."""
-
-
-def listed(values: Iterable[object]) -> str:
-    """Values for a message."""
-    names = [shown(value) for value in values]
-    rest = len(names) - _MOST_LISTED
-    return ", ".join(names[:_MOST_LISTED]) + (f" and {rest:,} more" if rest > 0 else "")
-
-
-def native(value: Any) -> Any:
-    """Python's own form of a NumPy array or scalar."""
-    return value.tolist() if hasattr(value, "tolist") else value
-
-
-def _encodable(value: Any) -> Any:
-    if isinstance(value, datetime.datetime):
-        return value.isoformat()
-    if isinstance(value, Mapping):
-        return dict(value)
-    return value.tolist() if hasattr(value, "tolist") else str(value)
-
-
-to_json = msgspec.json.Encoder(enc_hook=_encodable).encode
-
-
-def is_blank(value: object) -> bool:
-    """Whether a cell looks empty."""
-    return value is None or (isinstance(value, str) and not value.strip())
+from zlavi.engine.reading import limits
 
 
 def text_of(value: Any) -> str:
@@ -80,13 +43,3 @@ def tidy(value: Any) -> str:
 def folded(text: str) -> str:
     """A name without the differences of case, spacing and Unicode form that people overlook."""
     return " ".join(unicodedata.normalize("NFC", text).casefold().replace("_", " ").split())
-
-
-def written(value: Any) -> str:
-    """Any value as the text of an output cell."""
-    if isinstance(value, str):
-        return value
-    value = native(value)
-    if isinstance(value, list | tuple | Mapping):
-        return to_json(value).decode()
-    return "" if value is None else str(value)

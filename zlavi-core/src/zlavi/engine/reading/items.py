@@ -3,16 +3,18 @@
 from collections.abc import Iterator
 from functools import lru_cache
 
+from zlavi.data.cells import shown
 from zlavi.data.errors import InputError
 from zlavi.data.questions import Gold, Item, Row
-from zlavi.tables.columns import Columns, Layout
-from zlavi.tables.options import Options
-from zlavi.tables.table import Cells, Table
-from zlavi.tables.values import shown, tidy
+from zlavi.data.tables import Cells
+from zlavi.engine.reading.columns import Columns, Layout
+from zlavi.engine.reading.opening import Rows
+from zlavi.engine.reading.options import Options
+from zlavi.engine.reading.values import tidy
 
 
 def items_of(
-    table: Table, columns: Columns, labels: Options, *, multi_label: bool
+    table: Rows, columns: Columns, labels: Options, *, multi_label: bool
 ) -> Iterator[Item]:
     """A stream of items. A header is checked at once, before any model is loaded."""
     try:
@@ -25,7 +27,7 @@ def items_of(
         return columns.layout({key: str(key) for key in keys})
 
     def items() -> Iterator[Item]:
-        for count, (number, cells) in enumerate(table.rows, start=1):
+        for count, (number, cells) in enumerate(table.cells, start=1):
             try:
                 layout = fixed or layout_of(tuple(cells))
                 item = _item(cells, layout, labels, count, multi_label=multi_label)

@@ -3,6 +3,7 @@
 import codecs
 import io
 import sys
+from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
@@ -12,27 +13,31 @@ from typing import Self
 
 import webencodings
 
-from zlavi.data.errors import InputError
-from zlavi.tables import limits
-from zlavi.tables.table import HEAD_ROWS, Table, without_gaps
+from zlavi import Format, InputError, InputFile, Table
+from zlavi_tables import limits
 
 STANDARD_STREAM = Path("-")
+HEAD_ROWS = 30
 
 
 @dataclass
 class TextFile:
     """A stream of lines with their ends, and a look at the first of them."""
 
-    name: str
+    file: InputFile
     head: list[str]
     lines: Iterator[str]
-    size: int | None
     encoding: str
 
+    @property
+    def name(self) -> str:
+        """What messages call it."""
+        return self.file.name
+
     @classmethod
-    def open(cls, path: Path) -> Self:
+    def open(cls, file: InputFile) -> Self:
         """Start reading. The file closes when its lines run out or are dropped."""
-        name = "standard input" if path == STANDARD_STREAM else str(path)
+        path, name = file.path, file.name
         lines = _lines(path, name)
         head = list(islice(lines, HEAD_ROWS))
         mark = codecs.BOM_UTF8.decode()
@@ -40,14 +45,19 @@ class TextFile:
         head = [line.removeprefix(mark) for line in head]
         if len(head) < HEAD_ROWS and not "".join(head).strip():
             raise InputError(f"{name} is empty.")
-        return cls(name, head, chain(head, lines), _count_lines(path), encoding)
+        return cls(file, head, chain(head, lines), encoding)
 
 
-def read_lines(file: TextFile) -> Table:
-    """One text on each line."""
-    rows = without_gaps(enumerate(([line.rstrip("\r\n")] for line in file.lines), start=1), 1)
-    cells = ((number, {"text": row[0]}) for number, row in rows)
-    return Table(file.name, "line", cells, {"text": "text"}, file.size)
+class TextFormat(Format, ABC):
+    """A format whose files are text."""
+
+    def read(self, file: InputFile) -> list[Table]:
+        """Decode the file, and parse it."""
+        return [self.parse(TextFile.open(file))]
+
+    @abstractmethod
+    def parse(self, text: TextFile) -> Table:
+        """The table that the lines hold."""
 
 
 def _lines(path: Path, name: str) -> Iterator[str]:
@@ -80,10 +90,3 @@ def _check(line: str, name: str, number: int) -> None:
             f"{name}, line {number}: This is not UTF-8 text. Save the file as UTF-8 (in Excel, "
             "“CSV UTF-8”) or as .xlsx."
         ) from error
-
-
-def _count_lines(path: Path) -> int | None:
-    if path == STANDARD_STREAM or not path.is_file():
-        return None
-    with path.open("rb") as file:
-        return sum(block.count(b"\n") for block in iter(partial(file.read, 1 << 20), b"")) or None

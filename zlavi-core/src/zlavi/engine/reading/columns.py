@@ -6,8 +6,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from string import ascii_lowercase
 
+from zlavi.data.cells import listed, shown
 from zlavi.data.errors import InputError
-from zlavi.tables.values import folded, listed, shown
+from zlavi.engine.reading.values import folded
 
 _USUAL = {
     "text": {"text", "question"},

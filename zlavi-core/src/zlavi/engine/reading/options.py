@@ -7,9 +7,10 @@ from typing import Any, Self
 
 import msgspec
 
+from zlavi.data.cells import is_blank, listed, native, shown
 from zlavi.data.errors import InputError
-from zlavi.tables import limits
-from zlavi.tables.values import folded, is_blank, listed, native, shown, text_of, tidy
+from zlavi.engine.reading import limits
+from zlavi.engine.reading.values import folded, text_of, tidy
 
 
 @dataclass(slots=True)

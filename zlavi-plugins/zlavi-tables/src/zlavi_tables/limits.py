@@ -1,9 +1,7 @@
 """How much is accepted. docs/data.md states the same figures."""
 
-TEXT_CHARACTERS = 1_000_000
 CSV_CELL_CHARACTERS = 16_000_000
 LINE_CHARACTERS = 200_000_000
 """Large, because a .json file is often a single line."""
-OPTIONS = 10_000
 NESTING = 64
 WORKBOOK_BYTES = 1_000_000_000

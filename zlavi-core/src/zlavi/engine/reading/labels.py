@@ -6,14 +6,18 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
+from more_itertools import spy
+
+from zlavi.components.base import Context
+from zlavi.components.registry import Registry
+from zlavi.data.cells import listed, shown
 from zlavi.data.errors import InputError
-from zlavi.tables import limits
-from zlavi.tables.jsonfiles import load_json
-from zlavi.tables.options import Options
-from zlavi.tables.reading import object_table, open_table
-from zlavi.tables.table import Cells, Table
-from zlavi.tables.textfile import TextFile, read_lines
-from zlavi.tables.values import folded, listed, shown, text_of, tidy
+from zlavi.data.tables import Cells
+from zlavi.engine.formats import Formats
+from zlavi.engine.reading import limits
+from zlavi.engine.reading.opening import Rows, object_rows, open_rows
+from zlavi.engine.reading.options import Options
+from zlavi.engine.reading.values import folded, text_of, tidy
 
 Labels = os.PathLike[str] | Iterable[str] | Mapping[str, str]
 """A file, labels, or a mapping of label to description."""
@@ -21,19 +25,20 @@ Labels = os.PathLike[str] | Iterable[str] | Mapping[str, str]
 _NAMES = ("label", "labels", "name", "category", "class", "sense")
 _DESCRIPTIONS = ("description", "definition")
 _SEPARATOR = re.compile(r" :: |\t")
-_TABLES = {".csv", ".tsv", ".jsonl", ".xlsx", ".xlsm", ".parquet"}
 
 
-def read_labels(labels: Labels) -> Options:
-    """At least two labels, all different."""
+def read_labels(
+    labels: Labels, *, registry: Registry | None = None, context: Context | None = None
+) -> Options:
+    """One label or more, all different."""
     if isinstance(labels, str | bytes):
         raise InputError(
             f"The labels are the single string {shown(labels)}. Give a list of labels, or a "
             "pathlib.Path for a file of them."
         )
-    table = _table(labels)
+    table = _table(labels, Formats(registry, context))
     described: dict[str, str] = {}
-    for number, cells in table.rows:
+    for number, cells in table.cells:
         try:
             name, description = _label(cells)
         except InputError as error:
@@ -49,25 +54,27 @@ def read_labels(labels: Labels) -> Options:
                 number, f"There are more labels than the limit of {limits.OPTIONS:,}."
             )
         described[name] = description
-    if len(described) < 2:
+    if not described:
         raise InputError(
-            f"{table.name}: At least two labels are needed. Found: {listed(described) or 'none'}. "
-            "Repeat --label for each, or put one on each line of a file."
+            f"{table.name}: There is no label. Repeat --label for each, or put one on each line of "
+            "a file."
         )
     return Options(tuple(described), tuple(described.values()))
 
 
-def _table(labels: Any) -> Table:
-    name = "The labels"
-    if isinstance(labels, os.PathLike):
-        path = Path(labels)
-        if path.suffix.lower() in _TABLES:
-            return open_table(path, _NAMES)
-        file = TextFile.open(path)
-        if path.suffix.lower() != ".json":
-            return read_lines(file)
-        name, labels = file.name, load_json(file)
-    return object_table(name, _entries(labels) if isinstance(labels, Mapping) else labels)
+def _table(labels: Labels, formats: Formats) -> Rows:
+    if isinstance(labels, Mapping):
+        return object_rows("The labels", _entries(labels))
+    if not isinstance(labels, os.PathLike):
+        return object_rows("The labels", labels)
+    table = open_rows(Path(labels), _NAMES, formats)
+    first, table.cells = spy(table.cells, 2)
+    if len(first) == 1 and not table.titles:
+        # A file that holds a single object is a mapping of label to description.
+        _, cells = first[0]
+        if cells.keys() != {"text"} and set(_NAMES).isdisjoint(map(folded, cells)):
+            return object_rows(table.name, _entries(cells))
+    return table
 
 
 def _entries(described: Mapping[Any, Any]) -> Iterator[Cells]:

@@ -1,85 +1,77 @@
-"""Rows with their answers, in the format that the file's name asks for."""
+"""Rows with their answers, for whichever format writes them."""
 
 import pickle
 import sys
 import tempfile
-from collections.abc import Callable, Container, Iterator
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
-from pkgutil import resolve_name
 from typing import IO, Any
 
+from zlavi.components.format import Format, StreamingFormat
 from zlavi.data.answers import Answer
+from zlavi.data.cells import as_text
 from zlavi.data.errors import InputError
 from zlavi.data.questions import Item
+from zlavi.data.tables import STANDARD_STREAM, Cells, Grid
 from zlavi.storage.atomic import atomic_path
-from zlavi.tables.table import Cells, Grid, Table
-from zlavi.tables.textfile import STANDARD_STREAM
-from zlavi.tables.values import folded, to_json, written
 
 Write = Callable[[Item, Answer], None]
 
-_JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
-_GRID_WRITERS = {
-    ".csv": "zlavi.tables.delimited:write_csv",
-    ".tsv": "zlavi.tables.delimited:write_tsv",
-    ".xlsx": "zlavi.tables.xlsx:write_xlsx",
-    ".parquet": "zlavi.tables.parquet:write_parquet",
-}
 _UNWRITABLE = (UnicodeError, RecursionError, TypeError, AttributeError, pickle.PicklingError)
 
 
-@contextmanager
-def writer(path: Path, table: Table, *, multi_label: bool) -> Iterator[Write]:
-    """A file appears only once it is complete. Standard output gets JSON Lines as they come."""
-    added = ("answer", "labels", "confidence") if multi_label else ("answer", "confidence")
-    suffix = path.suffix.lower()
-    if path == STANDARD_STREAM:
-        with _json_writer(sys.stdout.buffer, added, array=False) as write:
-            yield write
-    elif suffix in _JSON_SUFFIXES:
-        with (
-            atomic_path(path) as draft,
-            draft.open("wb") as file,
-            _json_writer(file, added, array=suffix == ".json") as write,
-        ):
-            yield write
-    elif suffix in _GRID_WRITERS:
+@dataclass
+class Output:
+    """What an output takes over from its input."""
+
+    titles: Mapping[str, str]
+    preamble: Sequence[Sequence[Any]]
+    style: Mapping[str, Any]
+    multi_label: bool
+
+    @property
+    def added(self) -> tuple[str, ...]:
+        """The fields of an answer that are added to each row."""
+        return ("answer", "labels", "confidence") if self.multi_label else ("answer", "confidence")
+
+    @contextmanager
+    def writer(self, path: Path, file_format: Format) -> Iterator[Write]:
+        """A file appears only once it is complete. Standard output gets rows as they come."""
+        if isinstance(file_format, StreamingFormat):
+            with _opened(path) as file, file_format.writer(file) as write:
+                yield lambda item, answer: self._write_record(write, item, answer)
+            return
         with atomic_path(path) as draft, tempfile.TemporaryFile(dir=draft.parent) as scratch:
-            spool = _Spool(scratch, table, added)
+            spool = _Spool(scratch, self)
             yield spool.add
             try:
-                resolve_name(_GRID_WRITERS[suffix])(draft, spool.grid())
+                file_format.write(draft, spool.grid())
             except (InputError, UnicodeError) as error:
                 raise InputError(f"Cannot write {path}: {error}") from error
-    else:
-        known = ", ".join([*_GRID_WRITERS, *_JSON_SUFFIXES])
-        raise InputError(f"Cannot tell which format {path} should have. End its name in: {known}.")
+
+    def _write_record(self, write: Callable[[Cells], None], item: Item, answer: Answer) -> None:
+        try:
+            write(_record(_cells(item), answer, self.added))
+        except _UNWRITABLE as error:
+            raise _unwritable(item, error) from error
 
 
 @contextmanager
-def _json_writer(file: IO[bytes], added: tuple[str, ...], *, array: bool) -> Iterator[Write]:
-    before, after = (b"\n", b"") if array else (b"", b"\n")
-
-    def write(item: Item, answer: Answer) -> None:
-        nonlocal before
-        try:
-            file.write(before + to_json(_json_row(_cells(item), answer, added)) + after)
-        except _UNWRITABLE as error:
-            raise _unwritable(item, error) from error
-        if array:
-            before = b",\n"
-
-    file.write(b"[" * array)
-    yield write
-    file.write(b"\n]\n" * array)
-    file.flush()
+def _opened(path: Path) -> Iterator[IO[bytes]]:
+    if path == STANDARD_STREAM:
+        yield sys.stdout.buffer
+        sys.stdout.buffer.flush()
+    else:
+        with atomic_path(path) as draft, draft.open("wb") as file:
+            yield file
 
 
-def _json_row(cells: Cells, answer: Answer, added: tuple[str, ...]) -> dict[str, Any]:
+def _record(cells: Cells, answer: Answer, added: tuple[str, ...]) -> dict[str, Any]:
     """The result keeps its keys, and a cell that clashes with one moves aside."""
     ours = {name: getattr(answer, name) for name in (*added, "probabilities")}
-    if "id" in cells and written(cells["id"]) != answer.id:
+    if "id" in cells and as_text(cells["id"]) != answer.id:
         ours["id"] = answer.id
     row = {"id": answer.id, **cells, **ours}
     for name in ours:
@@ -91,9 +83,9 @@ def _json_row(cells: Cells, answer: Answer, added: tuple[str, ...]) -> dict[str,
 class _Spool:
     """Holds rows on disk until the last has come, since any of them may bring a new column."""
 
-    def __init__(self, file: IO[bytes], table: Table, added: tuple[str, ...]) -> None:
-        self._file, self._table, self._added = file, table, added
-        self._titles = dict(table.titles)
+    def __init__(self, file: IO[bytes], output: Output) -> None:
+        self._file, self._output, self._added = file, output, output.added
+        self._titles = dict(output.titles)
         self._count = 0
 
     def add(self, item: Item, answer: Answer) -> None:
@@ -109,9 +101,10 @@ class _Spool:
 
     def grid(self) -> Grid:
         """The input's columns keep their names, and an added one that clashes gives way."""
-        taken = {folded(title).replace(" ", "_") for title in self._titles.values()}
+        taken = {"_".join(title.casefold().split()) for title in self._titles.values()}
         ours = [_free(name, "zlavi_", taken) for name in self._added]
-        return Grid(self._titles | {name: name for name in ours}, self._rows, self._table.style)
+        titles = self._titles | {name: name for name in ours}
+        return Grid(titles, self._rows, self._output.preamble, self._output.style)
 
     def _rows(self) -> Iterator[list[Any]]:
         self._file.seek(0)
