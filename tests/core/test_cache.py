@@ -1,8 +1,13 @@
 import json
+import multiprocessing
+import os
+import pickle
 import signal
 import sqlite3
+import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import closing, contextmanager
 
 import pytest
 from hypothesis import given
@@ -65,6 +70,94 @@ def test_pruning_takes_only_what_was_asked(tmp_path):
     assert cache.prune(older_than_days=5) == 1
     assert cache.prune("other") == 1
     assert list(cache.usage()) == ["new"]
+
+
+@pytest.mark.parametrize("existing", [[], ["cache.sqlite", "cache.sqlite-wal"]])
+def test_the_files_are_private_in_an_open_folder(tmp_path, existing):
+    tmp_path.chmod(0o755)
+    for name in existing:
+        (tmp_path / name).touch(0o644)
+    cache = zlavi.Cache(tmp_path)
+    cache.shelf("test", None, int).put({"key": 1})
+    for ending in ("", "-wal", "-shm"):
+        assert (tmp_path / f"cache.sqlite{ending}").stat().st_mode & 0o777 == 0o600
+    assert tmp_path.stat().st_mode & 0o777 == 0o755
+
+
+@pytest.mark.parametrize("on_disk", [True, False])
+def test_a_used_cache_is_pickled_as_its_path(tmp_path, on_disk):
+    cache = zlavi.Cache(tmp_path if on_disk else None)
+    cache.shelf("test", None, int).put({"key": 1})
+    copy = pickle.loads(pickle.dumps(cache))
+    assert copy.path == cache.path
+    assert copy.shelf("test", None, int).get(["key"]) == ({"key": 1} if on_disk else {})
+
+
+@contextmanager
+def forked(work):
+    """Run `work` in a forked child during the block, and require that it succeeds."""
+    child = multiprocessing.get_context("fork").Process(target=work)
+    child.start()
+    try:
+        yield
+        child.join(20)
+        assert child.exitcode == 0
+    finally:
+        child.kill()
+
+
+needs_fork = pytest.mark.skipif(not hasattr(os, "fork"), reason="this system cannot fork")
+
+
+@needs_fork
+def test_a_childs_values_last_when_its_parent_leaves_the_cache(tmp_path):
+    shelves = [zlavi.Cache(tmp_path).shelf("test", None, int)]
+    shelves[0].put({"parent": 1})
+    started, left = multiprocessing.Event(), multiprocessing.Event()
+
+    def write():
+        shelves[0].put({"early": 2})
+        started.set()
+        left.wait()
+        shelves[0].put({"late": 3})
+
+    with forked(write):
+        assert started.wait(20)
+        assert shelves.pop().get(["early"]) == {"early": 2}
+        left.set()
+    found = zlavi.Cache(tmp_path).shelf("test", None, int).get(["parent", "early", "late"])
+    assert found == {"parent": 1, "early": 2, "late": 3}
+
+
+@needs_fork
+@pytest.mark.filterwarnings("ignore:.*multi-threaded:DeprecationWarning")
+def test_a_fork_waits_for_another_threads_transaction(tmp_path):
+    cache, begun = zlavi.Cache(tmp_path), threading.Event()
+
+    def write_slowly():
+        with cache.transaction() as database:
+            database.execute("INSERT INTO entries VALUES (x'00', 'slow', 0, 0, x'00')")
+            begun.set()
+            time.sleep(0.2)
+
+    with ThreadPoolExecutor() as pool:
+        writing = pool.submit(write_slowly)
+        assert begun.wait(20)
+        with forked(lambda: cache.shelf("child", None, int).put({"key": 1})):
+            writing.result()
+    assert set(cache.usage()) == {"slow", "child"}
+
+
+@needs_fork
+def test_a_child_leaves_its_parents_temporary_cache_alone():
+    shelf = zlavi.Cache().shelf("test", None, bytes)
+    values = {
+        number: bytes([number]) * 200_000 for number in range(60)
+    }  # Enough to reach the disk.
+    shelf.put(values)
+    with forked(lambda: shelf.put(dict.fromkeys(range(60), b"x" * 300_000))):
+        pass
+    assert shelf.get(values) == values
 
 
 @pytest.fixture

@@ -56,6 +56,22 @@ def test_a_bad_file_is_explained(saved, damage, message):
         zlavi.load_run(path)
 
 
+def test_a_run_with_any_line_missing_is_refused(tmp_path):
+    lines = (Path(__file__).parent / "run-format-1.jsonl").read_bytes().splitlines(keepends=True)
+    for missing in range(len(lines)):
+        (tmp_path / "run").write_bytes(
+            gzip.compress(b"".join(lines[:missing] + lines[missing + 1 :]))
+        )
+        with pytest.raises(zlavi.StorageError, match="incomplete" if missing else "Cannot read"):
+            zlavi.load_run(tmp_path / "run")
+
+
+def test_a_result_without_its_answers_is_not_saved(toy_solver, rows, labels, tmp_path):
+    result = toy_solver().solve(rows, labels, task="plain", keep_answers=False)
+    with pytest.raises(zlavi.StorageError, match="0 answers for 60 rows"):
+        zlavi.save_run(result, tmp_path / "run")
+
+
 def test_format_1_still_opens(tmp_path):
     path = tmp_path / "run"
     path.write_bytes(gzip.compress((Path(__file__).parent / "run-format-1.jsonl").read_bytes()))

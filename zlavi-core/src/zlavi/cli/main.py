@@ -9,6 +9,7 @@ from typing import Any
 import click
 
 from zlavi.cli.cache import cache
+from zlavi.cli.cleanup import exit_on_signals, temporary_files_in_scratch
 from zlavi.cli.fuse import fuse
 from zlavi.cli.imagine import imagine
 from zlavi.cli.options import registry_of
@@ -59,8 +60,11 @@ class _Commands(click.Group):
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(package_name="zlavi-core")
-def main() -> None:
+@click.pass_context
+def main(ctx: click.Context) -> None:
     """Answer language questions with no training data, by imagining."""
+    ctx.with_resource(exit_on_signals())
+    ctx.with_resource(temporary_files_in_scratch())
     # Importing a model library makes millions of objects that never die. Looking through them
     # again and again, and once more at exit, takes over a second.
     gc.set_threshold(100_000, 20)

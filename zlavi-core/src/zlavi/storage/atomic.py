@@ -2,12 +2,12 @@
 
 import os
 import shutil
-import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from zlavi.data.errors import InputError, StorageError
+from zlavi.storage.scratch import scratch_folder
 
 
 @contextmanager
@@ -17,12 +17,14 @@ def atomic_path(path: Path) -> Iterator[Path]:
         raise StorageError(f"Cannot write {path}: it is not a plain file.")
     target = path.resolve()
     try:
-        with tempfile.TemporaryDirectory(prefix=".zlavi-", dir=target.parent) as folder:
-            draft = Path(folder, target.name)
+        with scratch_folder(target.parent) as folder:
+            draft = folder / target.name
             yield draft
             if target.exists():
                 shutil.copymode(target, draft)
             draft.replace(target)
+    except BrokenPipeError:
+        raise  # Some other output of the block, since this one is no pipe.
     except OSError as error:
         raise StorageError(f"Cannot write {path}: {error.strerror or error}.") from error
 

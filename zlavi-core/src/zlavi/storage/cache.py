@@ -2,14 +2,11 @@
 
 import hashlib
 import sqlite3
-import threading
 import time
-import weakref
 import zlib
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
 from typing import Generic, TypeVar
 
@@ -19,6 +16,7 @@ from msgspec import msgpack
 
 from zlavi.data.arrays import Floats
 from zlavi.data.errors import StorageError
+from zlavi.storage.database import Database
 
 FORMAT_VERSION = 1
 _KEYS_PER_QUERY = 500
@@ -44,8 +42,12 @@ class Cache:
 
     def __init__(self, folder: Path | None = None) -> None:
         """Nothing is opened or created before the first use."""
-        self.path = folder / "cache.sqlite" if folder else None
-        self._lock = threading.RLock()
+        self.path = folder.absolute() / "cache.sqlite" if folder else None
+        self._database = Database(self.path, _prepare)
+
+    def __reduce__(self) -> tuple[type["Cache"], tuple[Path | None]]:
+        """A copy opens the same file. With no folder it starts empty, as in a forked child."""
+        return type(self), (self.path.parent if self.path else None,)
 
     def shelf(self, kind: str, identity: object, value_type: type[Value]) -> "Shelf[Value]":
         """The values of one producer. `identity` is all that determines them, beside their key."""
@@ -87,15 +89,15 @@ class Cache:
 
     def delete_files(self) -> None:
         """Remove the cache without opening it, which also works when it is damaged."""
-        if self.path:
-            for ending in ("", "-wal", "-shm"):
-                Path(f"{self.path}{ending}").unlink(missing_ok=True)
+        self._database.close()
+        for file in self._database.files:
+            file.unlink(missing_ok=True)
 
     @contextmanager
     def transaction(self) -> Iterator[sqlite3.Connection]:
         """The database, with its failures explained."""
         try:
-            with self._lock, self._database as database:
+            with self._database.transaction() as database:
                 yield database
         except (sqlite3.Error, OSError) as error:
             damaged = type(error) is sqlite3.DatabaseError
@@ -103,28 +105,6 @@ class Cache:
             raise StorageError(
                 f"Cannot use the cache at {self.path or 'the temporary folder'}: {error}. {advice}."
             ) from error
-
-    @cached_property
-    def _database(self) -> sqlite3.Connection:
-        if self.path is None:
-            return self._connect("")  # SQLite's private, self-deleting file.
-        from filelock import FileLock
-
-        self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        # Switching to WAL ignores the busy timeout, so two first runs must take turns.
-        with FileLock(f"{self.path}.lock"):
-            return self._connect(self.path)
-
-    def _connect(self, path: Path | str) -> sqlite3.Connection:
-        database = sqlite3.connect(path, timeout=120, check_same_thread=False)
-        weakref.finalize(self, database.close)
-        (version,) = database.execute("PRAGMA user_version").fetchone()
-        if version > FORMAT_VERSION:
-            raise StorageError(
-                f"The cache at {path} has format {version}: upgrade zlavi to use it."
-            )
-        database.executescript(_SCHEMA)
-        return database
 
 
 @dataclass(frozen=True)
@@ -177,6 +157,14 @@ class Shelf(Generic[Value]):
 
     def _address(self, key: Hashable) -> bytes:
         return hashlib.blake2b(self.prefix + msgpack.encode(key), digest_size=16).digest()
+
+
+def _prepare(database: sqlite3.Connection) -> None:
+    (version,) = database.execute("PRAGMA user_version").fetchone()
+    if version > FORMAT_VERSION:
+        (path,) = database.execute("SELECT file FROM pragma_database_list").fetchone()
+        raise StorageError(f"The cache at {path} has format {version}: upgrade zlavi to use it.")
+    database.executescript(_SCHEMA)
 
 
 def _digest(identity: object) -> bytes:

@@ -6,6 +6,7 @@ import zlib
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from io import BufferedIOBase
+from itertools import compress
 from pathlib import Path
 
 import msgspec
@@ -79,11 +80,28 @@ def load_run(path: str | os.PathLike[str]) -> Result:
         raise StorageError(f"The saved run {path} is incomplete.")
     answers = [record for record in records if isinstance(record, Answer)]
     pictures = {one.id: one.picture for one in records if isinstance(one, _Thumbnail)}
-    return replace(result, answers=answers, pictures=pictures)
+    run = replace(result, answers=answers, pictures=pictures)
+    if gap := _gap(run):
+        raise StorageError(f"The saved run {path} is incomplete: {gap}.")
+    return run
 
 
 def save_run(result: Result, path: str | os.PathLike[str]) -> None:
     """Write a result as a saved run."""
+    if gap := _gap(result):
+        raise StorageError(f"Cannot save an incomplete result as {path}: {gap}.")
     with RunWriter.open(Path(path)) as writer:
         writer.add(result.answers, result.pictures)
         writer.finish(result)
+
+
+def _gap(run: Result) -> str:
+    """What the run lacks, if anything."""
+    if len(run.answers) != run.items:
+        return f"it has {len(run.answers):,} answers for {run.items:,} rows"
+    for answer in run.answers:
+        for found in answer.imagined:
+            kept = compress(found.pictures, found.weight)
+            if any(id_ not in run.pictures for id_ in kept):
+                return f"it lacks a picture of row {answer.id}"
+    return ""
