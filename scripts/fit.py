@@ -9,15 +9,15 @@ import click
 import msgspec
 import numpy as np
 from msgspec.structs import replace
+from zlavi.engine.adapt import refine
+from zlavi.fusion import constants
+from zlavi.fusion.constants import WEIGHTED_ROLES, Constants, spread_key
 
 import tuning_sets
 import zlavi
 from fitting import DEFAULT_ROLES, TrialFuser, fit_recipes
 from tuning_scores import Scored, Scoring
-from zlavi.engine.adapt import refine
 from zlavi.engine.probe import measure_spread
-from zlavi.fusion import constants
-from zlavi.fusion.constants import WEIGHTED_ROLES, Constants, spread_key
 
 _FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 _PAIRS = 60

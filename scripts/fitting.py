@@ -7,14 +7,14 @@ from math import prod
 from typing import NamedTuple
 
 import numpy as np
+from zlavi.fusion.calibrated import CalibratedFuser
+from zlavi.fusion.constants import WEIGHTED_ROLES, Constants, Recipe, recipe_key
+from zlavi.fusion.logit import fit_weights
 
 import zlavi
 from tuning_scores import Scored
 from zlavi.data.scores import SHORTLIST
 from zlavi.engine.cascade import stage_order
-from zlavi.fusion.calibrated import CalibratedFuser
-from zlavi.fusion.constants import WEIGHTED_ROLES, Constants, Recipe, recipe_key
-from zlavi.fusion.logit import fit_weights
 
 # In standard deviations of the change that a role makes. Costly roles stop sooner.
 _DEVIATIONS = {"vision-text": 2.5, "pictures": 2.0, "entailment": 1.0, "completion": 1.0}

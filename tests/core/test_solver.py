@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 import zlavi
 from zlavi.data.answers import best_option
-from zlavi.engine.adapt import refine
+from zlavi_learn.means import refine
 
 
 def answers(result):
@@ -39,7 +39,7 @@ def test_gold_labels_change_no_answer(toy_solver, rows, labels, adapt):
         for data in (rows, unlabelled, misled)
     ]
     assert answers(results[0]) == answers(results[1]) == answers(results[2])
-    assert ("adapted" in results[0].parts) == adapt
+    assert results[0].config.learned == adapt
 
 
 def test_a_rerun_scores_nothing_and_agrees_exactly(toy_solver, rows):

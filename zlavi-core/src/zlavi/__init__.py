@@ -9,17 +9,20 @@ from zlavi.components.format import Format, StreamingFormat
 from zlavi.components.fuser import Fuser
 from zlavi.components.generator import Generator, Prompt
 from zlavi.components.imaginer import Candidates, Encoder, Imaginer
+from zlavi.components.learner import Learner
 from zlavi.components.progress import Progress
 from zlavi.components.registry import Registry
 from zlavi.components.scorer import Scorer, Vision
+from zlavi.components.secrets import secret
 from zlavi.components.similarity import similarities
 from zlavi.components.task import Task
 from zlavi.data.answers import Answer
 from zlavi.data.arrays import Floats, Indices, Mask, safe_log, softmax, unit
+from zlavi.data.beliefs import Beliefs, Evidence
 from zlavi.data.cells import as_json, as_text, shown
 from zlavi.data.errors import InputError, StorageError, UnavailableError, ZlaviError
 from zlavi.data.pictures import Imagination, Picture, UnreadablePictureError
-from zlavi.data.questions import Completion, Contrast, Gold, Item, Phrasing, Question, Row
+from zlavi.data.questions import Completion, Contrast, Gold, Item, Phrasing, Question, Row, Scheme
 from zlavi.data.results import Config, Result
 from zlavi.data.scores import VISION_ROLES, Card, Role, Scale, Scores
 from zlavi.data.settings import Settings
@@ -37,6 +40,7 @@ __all__ = [
     "API_VERSION",
     "VISION_ROLES",
     "Answer",
+    "Beliefs",
     "Cache",
     "Candidates",
     "Card",
@@ -48,6 +52,7 @@ __all__ = [
     "Contrast",
     "Data",
     "Encoder",
+    "Evidence",
     "Executor",
     "Factory",
     "Floats",
@@ -64,6 +69,7 @@ __all__ = [
     "InputFile",
     "Item",
     "Labels",
+    "Learner",
     "Mask",
     "Phrasing",
     "Picture",
@@ -75,6 +81,7 @@ __all__ = [
     "Role",
     "Row",
     "Scale",
+    "Scheme",
     "Scorer",
     "Scores",
     "Settings",
@@ -102,6 +109,7 @@ __all__ = [
     "safe_log",
     "save_run",
     "scores_of",
+    "secret",
     "shown",
     "similarities",
     "softmax",

@@ -68,3 +68,21 @@ def zlavi_formats() -> Iterable[Factory]:
 def zlavi_commands() -> Iterable[Factory]:
     """Subcommands, whose targets are `click.Command` objects."""
     return ()
+
+
+@hookspec
+def zlavi_learners() -> Iterable[Factory]:
+    """Factories of `Learner`."""
+    return ()
+
+
+@hookspec
+def zlavi_presets() -> Iterable[Factory]:
+    """Presets, whose targets map fields of `Settings` to values that differ from the default."""
+    return ()
+
+
+@hookspec
+def zlavi_weights() -> Iterable[Factory]:
+    """Fusion weights. Each is named for a kind of question, and its target maps role to weight."""
+    return ()

@@ -5,7 +5,7 @@ import dataclasses
 import inspect
 import pickle
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from itertools import islice
 from typing import get_args
 
@@ -30,6 +30,7 @@ _BASES = {
     "imaginer": (zlavi.Imaginer,),
     "scorer": (zlavi.Scorer, zlavi.Vision),
     "fuser": (zlavi.Fuser,),
+    "learner": (zlavi.Learner,),
     "executor": (zlavi.Executor,),
     "format": (zlavi.Format,),
 }
@@ -52,6 +53,9 @@ def check_plugin(plugin: object) -> None:
         _require(factory.summary, f"{about} has no summary for `zlavi plugins`.")
         if kind == "command":
             _require(isinstance(target, click.Command), f"{about} is no click.Command.")
+            continue
+        if kind in ("weight", "preset"):
+            _require(isinstance(target, Mapping), f"{about} is no mapping.")
             continue
         right_base = isinstance(target, type) and issubclass(target, _BASES[kind])
         _require(right_base, f"{about} is no subclass of zlavi.{_BASES[kind][0].__name__}.")
@@ -113,7 +117,7 @@ def check_scorer(scorer: zlavi.Scorer, questions: Sequence[Question] = ()) -> No
     """Check the card, and the scores of `questions`: by default the samples, plainly worded."""
     questions = questions or [Question.plain(row) for row in ROWS]
     card = scorer.card
-    _require(card.role in get_args(zlavi.Role), f"The card's role {card.role!r} is unknown.")
+    _require(card.role and card.stage >= 0, "The card needs a role, and no negative cost.")
     _require(card.scale in get_args(zlavi.Scale), f"The card's scale {card.scale!r} is unknown.")
     if not scorer.caches_itself:
         _check_fingerprint(scorer)

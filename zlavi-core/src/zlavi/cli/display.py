@@ -17,6 +17,7 @@ _MOST_OPTIONS = 12
 _MOST_CONFUSIONS = 5
 _METRICS = {
     "accuracy": "Accuracy",
+    "micro_f1": "Micro F1",
     "f1": "Macro F1",
     "spearman": "Spearman",
     "coverage": "Answered",
@@ -100,13 +101,16 @@ def show_summary(console: Console, result: Result) -> None:
             + [f"{metrics[metric]:.1f}" if metric in metrics else "" for metric in shown]
             + [
                 f"{metrics['accuracy_low']:.1f} to {metrics['accuracy_high']:.1f}",
-                _seen(result, name),
+                f"{result.gold_rows.get(name, 0):,}",
             ]
             for name, metrics in {"fused": result.metrics, **result.parts}.items()
             if metrics
         )
-        headers = ["", *(_METRICS[name] for name in shown), "95% interval of accuracy", "Rows"]
+        titles = _METRICS | ({"accuracy": "Exact match"} if "exact_match" in result.metrics else {})
+        headers = ["", *(titles[name] for name in shown), "95% interval", "Rows with gold"]
         console.print(table(headers, rows))
+    if result.labels:
+        console.print(literal(_label_counts(result.labels)))
     if "majority" in result.metrics:
         console.print(f"Always giving the commonest label: {result.metrics['majority']:.1f}")
     mistakes = [
@@ -128,9 +132,10 @@ def show_summary(console: Console, result: Result) -> None:
     console.print(literal("; ".join(notes), "dim"))
 
 
-def _seen(result: Result, name: str) -> str:
-    unseen = result.counts.get("empty texts", 0) + result.skipped.get(name, {}).get("rows", 0)
-    return f"{result.items - unseen:,}"
+def _label_counts(labels: dict[str, int]) -> str:
+    counts = [f"{label} {count:,}" for label, count in labels.items()]
+    rest = f", and {len(counts) - _MOST_OPTIONS:,} more" if len(counts) > _MOST_OPTIONS else ""
+    return f"Answers: {', '.join(counts[:_MOST_OPTIONS])}{rest}"
 
 
 def _shortened(text: str, length: int = 100) -> str:

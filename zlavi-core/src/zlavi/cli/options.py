@@ -9,7 +9,7 @@ import click
 import msgspec
 
 from zlavi.components.registry import Registry
-from zlavi.data.settings import Precision, catalogue
+from zlavi.data.settings import Precision
 from zlavi.engine.solver import Solver
 
 Command = TypeVar("Command", bound=Callable[..., Any])
@@ -46,11 +46,11 @@ def _parse_options(
         target, equals, text = assignment.partition("=")
         component, _, option = target.rpartition(".")
         if not (component and option and equals):
-            raise click.BadParameter(f"{assignment!r} is not of the form NAME.OPTION=VALUE.")
+            raise click.BadParameter(f"{target!r} is not of the form NAME.OPTION=VALUE.")
         try:
             value = msgspec.json.decode(text) if text.startswith(("[", "{")) else text
         except msgspec.DecodeError as error:
-            raise click.BadParameter(f"{assignment!r}: {error}.") from error
+            raise click.BadParameter(f"{target!r}: {error}.") from error
         options.setdefault(component, {})[option.replace("-", "_")] = value
     return options
 
@@ -71,10 +71,10 @@ def imagination_options(command: Command) -> Command:
     for option in reversed([
         click.option(
             "--preset",
-            type=click.Choice(list(catalogue()["presets"])),
+            metavar="NAME",
             default="fast",
             show_default=True,
-            help="Defaults that any other option overrides.",
+            help="fast, best, paper or a plugin's: defaults that any other option overrides.",
         ),
         click.option(
             "--imaginer",

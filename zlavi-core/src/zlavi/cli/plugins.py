@@ -7,7 +7,8 @@ import click
 import msgspec
 
 from zlavi.cli.options import json_option, registry_of
-from zlavi.components.registry import Entry, Kind
+from zlavi.components.registry import DATA_KINDS, Entry, Kind
+from zlavi.components.secrets import secret_options
 from zlavi.data.errors import InputError
 
 
@@ -56,9 +57,10 @@ def _describe(entry: Entry, *, with_options: bool) -> dict[str, Any]:
         "package": entry.package,
         "version": entry.version,
     }
-    if with_options and entry.kind != "command":
+    if with_options and entry.kind not in DATA_KINDS:
         declared = {option.name: _default(option) for option in dataclasses.fields(entry.load())}
-        record["options"] = {**declared, **factory.defaults}
+        hidden = dict.fromkeys(secret_options(entry.load()), "(secret)")
+        record["options"] = {**declared, **factory.defaults, **hidden}
     return record
 
 

@@ -1,5 +1,7 @@
 """What all components have: typed options, and the context of the solver that built them."""
 
+from __future__ import annotations
+
 import dataclasses
 import hashlib
 import sys
@@ -8,11 +10,15 @@ from collections import Counter
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from zlavi.components.progress import Progress
 from zlavi.data.settings import Settings
 from zlavi.storage.cache import Cache
+
+if TYPE_CHECKING:
+    from zlavi.components.registry import Registry
+    from zlavi.components.scorer import Scorer
 
 
 @dataclass
@@ -24,6 +30,9 @@ class Context:
     progress: Progress = field(default_factory=Progress)
     counts: Counter[str] = field(default_factory=Counter)
     """Events for the run's summary, such as "unreadable pictures"."""
+    registry: Registry | None = None
+    embedder: Scorer | None = None
+    """The first language scorer that embeds texts, whose embeddings others can use too."""
 
 
 @dataclass
@@ -37,7 +46,7 @@ class Component:
 
     @cached_property
     def name(self) -> str:
-        """What the user called it, argument included."""
+        """What the user called it, argument included unless that is secret."""
         return type(self).__name__.lower()
 
     @cached_property

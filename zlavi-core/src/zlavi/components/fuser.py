@@ -1,11 +1,15 @@
 """Fusers."""
 
+import math
 from abc import ABC, abstractmethod
+from collections.abc import Collection
 from typing import ClassVar, Self
+
+import numpy as np
 
 from zlavi.components.base import Component
 from zlavi.data.arrays import Floats, Indices
-from zlavi.data.errors import InputError
+from zlavi.data.beliefs import Beliefs
 from zlavi.data.scores import Card, Scores
 
 
@@ -19,10 +23,24 @@ class Fuser(Component, ABC):
     def fuse(self, scores: Scores) -> Floats:
         """Probabilities, as rows by options, with zero where a row has fewer options."""
 
-    def learn(self, examples: Scores, right: Indices) -> Self:
-        """A copy whose options are fitted to labelled examples."""
-        raise InputError(f"The fuser {self.name!r} cannot learn from examples.")
+    def beliefs(self, scores: Scores) -> Beliefs:
+        """By default some option always fits. With several, so does any half as likely as it."""
+        shares = self.fuse(scores)
+        alone = shares / (shares + shares.max(axis=1, keepdims=True) / 2)
+        return Beliefs(np.where(scores.independent[:, None], alone, shares), np.ones(len(shares)))
+
+    def margin(self, kind: str, card: Card) -> float:
+        """How far below the best, in log-probability, an option is worth this scorer's time."""
+        return math.log(10) if self.calibrated else math.inf
 
     def needs_spread(self, card: Card) -> bool:
         """Whether to measure `card.spread` for this scorer before fusing."""
         return False
+
+    def learn(self, examples: Scores, right: Indices) -> Self:
+        """A copy whose options are fitted to labelled examples."""
+        return self
+
+    def learns_from(self, kinds: Collection[str]) -> bool:
+        """Whether `learn` has a use for examples of these kinds, which every scorer must score."""
+        return type(self).learn is not Fuser.learn

@@ -11,11 +11,17 @@ import pluggy
 
 from zlavi import hookspecs
 from zlavi.components.base import Component, Context
+from zlavi.components.secrets import secret_options, without_secrets
 from zlavi.data.errors import InputError, UnavailableError
-from zlavi.data.settings import catalogue
+from zlavi.data.settings import Settings, catalogue
 from zlavi.hookspecs import API_VERSION, Factory
 
-Kind = Literal["task", "imaginer", "scorer", "fuser", "executor", "format", "command"]
+Kind = Literal[
+    "task", "imaginer", "scorer", "fuser", "weight", "learner", "preset", "executor", "format",
+    "command",
+]  # fmt: skip
+DATA_KINDS = ("weight", "preset", "command")
+"""The kinds whose targets are no components, and so have no options."""
 Built = TypeVar("Built", bound=Component)
 
 
@@ -48,6 +54,8 @@ class Registry:
         """Start with no plugins."""
         self.entries: list[Entry] = []
         self.problems: list[str] = []
+        self._installed = 0
+        """How many of the entries came from entry points, rather than by hand."""
 
     @classmethod
     def installed(cls) -> Self:
@@ -61,6 +69,7 @@ class Registry:
                 registry.problems.append(
                     f"The plugin {about['Name']} failed to load: {type(error).__name__}: {error}"
                 )
+        registry._installed = len(registry.entries)
         return registry
 
     def add(self, plugin: object, package: str = "local", version: str = "") -> None:
@@ -92,11 +101,61 @@ class Registry:
         """The short names of one kind."""
         return sorted({entry.factory.name for entry in self.entries if entry.kind == kind})
 
-    def check_names(self, options: Mapping[str, object]) -> None:
-        """Refuse options for a component that does not exist, which would silently do nothing."""
-        known = {"vision", *(entry.factory.name for entry in self.entries)}
-        if unknown := sorted(options.keys() - known):
-            raise InputError(f"Options were given for {unknown[0]!r}, but no plugin has that name.")
+    def check_options(self, options: Mapping[str, Mapping[str, Any]], context: Context) -> None:
+        """Refuse options that no component has, and say so of those that nothing will read."""
+        settings = context.settings
+        specs = [*settings.scorers, *settings.imaginers, settings.fuser, settings.executor or ""]
+        if settings.imaginers != ("none",):
+            specs += ["vision", settings.vision, catalogue()["default_vision"]]
+        in_use = {spec.partition(":")[0].rpartition("/")[2] for spec in specs}
+        for name, values in options.items():
+            entries = self._components(name)
+            if not entries and name != "vision":
+                raise InputError(f"Options were given for {name!r}, but no plugin has that name.")
+            if len(entries) == 1:
+                _check_names(*entries, values)
+            # Tasks, formats and learners are chosen for each call, so they may yet be used.
+            idle = all(
+                entry.kind in ("scorer", "imaginer", "fuser", "executor") for entry in entries
+            )
+            if idle and name not in in_use:
+                context.progress.notice(
+                    f"The options for {name!r} have no effect: this run does not use it."
+                )
+
+    def settings(self, preset: str, **overrides: Any) -> Settings:
+        """A preset's settings, with every override that is not None."""
+        presets = catalogue()["presets"]
+        if preset in presets:
+            values = presets[preset]
+        elif self._named("preset", preset):
+            values = self.find("preset", preset).load()
+        else:
+            valid = ", ".join([*presets, *self.names("preset")])
+            raise InputError(f"Unknown preset {preset!r}. Choose from: {valid}.")
+        return Settings.of({**presets["fast"], **values, "preset": preset}, **overrides)
+
+    def weights(self) -> dict[str, dict[str, float]]:
+        """The fusion weights that plugins give, by kind of question and role."""
+        weights: dict[str, dict[str, float]] = {}
+        for entry in self.entries:
+            if entry.kind == "weight":
+                weights.setdefault(entry.factory.name, {}).update(entry.load())
+        return weights
+
+    def secrets(self, name: str) -> set[str]:
+        """The secret options of the components with this name."""
+        targets = (entry.load() for entry in self._components(name))
+        return {option for target in targets for option in secret_options(target)}
+
+    def public_name(self, spec: str) -> str:
+        """`NAME[:ARGUMENT]`, less an argument that is secret."""
+        name, _, argument = spec.partition(":")
+        if argument and any(
+            entry.factory.argument in self.secrets(name) for entry in self._components(name)
+        ):
+            return name
+        return str(without_secrets(spec))
 
     def find(self, kind: Kind, name: str) -> Entry:
         """The entry with this short or full name."""
@@ -138,16 +197,28 @@ class Registry:
             if factory.argument is None:
                 raise InputError(f"The {kind} {name!r} takes no argument, but got {argument!r}.")
             values[factory.argument] = argument
-        known = [option.name for option in dataclasses.fields(target)]
-        if unknown := sorted(values.keys() - known):
-            valid = ", ".join(known) or "none"
-            raise InputError(f"The {kind} {name!r} has no option {unknown[0]!r}. It has: {valid}.")
+        _check_names(entry, values)
         try:
             component = msgspec.convert(values, target, strict=False, dec_hook=_from_text)
         except msgspec.ValidationError as error:
             message = str(error).replace("`$.", "`")
             raise InputError(f"Bad option for the {kind} {name!r}: {message}") from error
-        return component.within(context, spec)
+        return component.within(context, self.public_name(spec))
+
+    def __getstate__(self) -> tuple[bool, list[Entry]]:
+        """Another process finds the installed plugins itself, and is sent the others."""
+        by_hand = [entry for entry in self.entries[self._installed :] if entry.kind != "command"]
+        return bool(self._installed), by_hand
+
+    def __setstate__(self, state: tuple[bool, list[Entry]]) -> None:
+        """See `__getstate__`."""
+        installed, by_hand = state
+        vars(self).update(vars(Registry.installed() if installed else Registry()))
+        self.entries += by_hand
+
+    def _components(self, name: str) -> list[Entry]:
+        kinds = (kind for kind in get_args(Kind) if kind not in DATA_KINDS)
+        return [entry for kind in kinds for entry in self._named(kind, name)]
 
     def _named(self, kind: Kind, name: str) -> list[Entry]:
         return [
@@ -155,6 +226,15 @@ class Registry:
             for entry in self.entries
             if entry.kind == kind and name in (entry.factory.name, entry.full_name)
         ]
+
+
+def _check_names(entry: Entry, values: Mapping[str, Any]) -> None:
+    known = [option.name for option in dataclasses.fields(entry.load())]
+    if unknown := sorted(values.keys() - known):
+        raise InputError(
+            f"The {entry.kind} {entry.factory.name!r} has no option {unknown[0]!r}. "
+            f"It has: {', '.join(known) or 'none'}."
+        )
 
 
 def _from_text(option_type: type, value: object) -> object:

@@ -29,8 +29,17 @@ class Scorer(Component, ABC):
         """What a fuser needs to know of this scorer."""
         return Card()
 
+    def suits(self, question: Question) -> bool:
+        """Whether it can judge a question at all. A scorer that suits none is never loaded."""
+        return True
+
+    @property
+    def embeds(self) -> bool:
+        """Whether it implements `embed`."""
+        return type(self).embed is not Scorer.embed
+
     def embed(self, questions: Sequence[Question]) -> Floats | None:
-        """A unit vector for each question's text, if the scorer has them. `--adapt` needs one."""
+        """A unit vector for each question's text, if the scorer has them. Learners need them."""
         return None
 
     def explain(self, questions: Sequence[Question]) -> Sequence[Sequence[Imagination]]:

@@ -16,6 +16,10 @@ class Task(Component, ABC):
     def question(self, row: Row) -> Question:
         """Word one row."""
 
+    def plan(self, row: Row) -> str:
+        """One line for the user on how it reads this row's labels, if there is anything to say."""
+        return ""
+
     def items(self) -> Iterable[Item]:
         """The task's own data set, as a stream or a list."""
         raise InputError(f"The task {self.name!r} has no data of its own: give texts or --input.")

@@ -24,12 +24,17 @@ class Row(Struct, frozen=True):
     attribute: str = ""
     """The property wanted of the thing that the text names, such as "color"."""
 
+    @property
+    def is_empty(self) -> bool:
+        """Whether there is nothing to ask about."""
+        return not self.text or self.text.isspace()
+
 
 class Gold(Struct, frozen=True, omit_defaults=True):
     """The truth about a row. Only metrics read it."""
 
     right: tuple[int, ...]
-    """Indices of the right options."""
+    """Indices of the right options. It is empty if no option applies."""
     group: str = ""
     """Metrics are computed within each group, then averaged."""
     distribution: tuple[float, ...] = ()
@@ -72,6 +77,15 @@ class Contrast(Phrasing, frozen=True):
     """
 
 
+class Scheme(Struct, frozen=True, omit_defaults=True):
+    """How a question's options relate to each other. Only fusers and learners read it."""
+
+    catch_all: tuple[int, ...] = ()
+    """Indices of the options which mean that no other applies."""
+    ranks: tuple[float, ...] = ()
+    """For options in an order, such as ratings: each one's place, from -1 to 1."""
+
+
 _VIEWS = ("similarity", "entailment", "completion", "quiz", "captions")
 
 
@@ -80,7 +94,7 @@ class Question(Struct, frozen=True):
 
     id: str
     kind: str
-    """Selects the fusion recipe: "topic", "sense", "choice", "property" or a plugin's own."""
+    """Selects the fusion weights: "topic", "sense", "choice", "property" or a plugin's own."""
     text: str
     options: tuple[str, ...]
     similarity: tuple[Phrasing, ...]
@@ -94,6 +108,7 @@ class Question(Struct, frozen=True):
     """Texts for the vision model."""
     pictured: Literal["text", "options"] = "text"
     """The side of each caption pair that is imagined."""
+    scheme: Scheme = Scheme()
 
     @classmethod
     def plain(cls, row: Row, kind: str = "topic") -> Self:
@@ -108,4 +123,5 @@ class Question(Struct, frozen=True):
             view: tuple(phrasing.narrowed(kept) for phrasing in getattr(self, view))
             for view in _VIEWS
         }
-        return replace(self, options=tuple(self.options[index] for index in kept), **views)
+        options = tuple(self.options[index] for index in kept)
+        return replace(self, options=options, scheme=Scheme(), **views)

@@ -1,6 +1,7 @@
 """The raw scores of a batch, as a fuser sees them."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
@@ -9,13 +10,17 @@ from numpy.typing import ArrayLike
 
 from zlavi.data.arrays import Floats, Mask, softmax
 from zlavi.data.errors import ZlaviError
+from zlavi.data.questions import Scheme
 
-Role = Literal["similarity", "vision-text", "pictures", "entailment", "completion", "adaptation"]
-"""The family of a scorer, cheapest first. It sets the scorer's stage and its fusion weight."""
+Role = str
+"""The family of a scorer, such as "similarity". A fuser weighs scorers by it. Any name will do."""
 Scale = Literal["cosine", "log-probability", "probability", "other"]
 VISION_ROLES: frozenset[Role] = frozenset({"vision-text", "pictures"})
-SHORTLIST: dict[Role, int] = {"entailment": 5, "completion": 20}
-"""The most options that each role which pays for every option is shown, on demand."""
+
+# For a card that declares no cost or shortlist.
+_USUAL_COSTS = {"similarity": 1, "vision-text": 10, "pictures": 20, "entailment": 50}
+_UNKNOWN_COST = 100
+_USUAL_SHORTLISTS = {"entailment": 5, "completion": 20}
 
 
 class Card(Struct, frozen=True, kw_only=True):
@@ -29,20 +34,63 @@ class Card(Struct, frozen=True, kw_only=True):
     precision: str = ""
     spread: float | None = None
     """How far its scores typically differ among options. The pipeline measures it on request."""
+    cost: float | None = None
+    """Its work for a row, where a sentence encoder's is 1. Equal costs make one stage."""
+    shortlist: int | None = None
+    """If it pays for each option: the most options of a row that it is shown, on demand."""
+
+    @property
+    def stage(self) -> float:
+        """The declared cost, or else the usual one of its family."""
+        return _USUAL_COSTS.get(self.role, _UNKNOWN_COST) if self.cost is None else self.cost
+
+    @property
+    def most_options(self) -> int | None:
+        """The declared shortlist, or else the usual one of its family."""
+        return self.shortlist or _USUAL_SHORTLISTS.get(self.role)
 
 
 class Scores:
     """Each scorer's scores as an array of rows by options, with NaN where it gave none."""
 
-    def __init__(self, ids: Sequence[str], kinds: Sequence[str], widths: Sequence[int]) -> None:
+    def __init__(
+        self,
+        ids: Sequence[str],
+        kinds: Sequence[str],
+        widths: Sequence[int],
+        schemes: Sequence[Scheme] = (),
+        *,
+        multi_label: bool = False,
+    ) -> None:
         """Start with no scores, for rows with these ids, kinds and numbers of options."""
         self.ids = ids
         self.kinds = np.array(kinds, dtype=str)
         self.widths = widths
+        self.schemes = schemes
         self.options: Mask = np.arange(max(widths, default=1)) < np.array(widths)[:, None]
         """False for the padding of rows with fewer options than the widest."""
+        self.independent: Mask = multi_label | (np.array(widths) == 1)
+        """The rows in which each option is a yes-or-no question of its own."""
         self.cards: dict[str, Card] = {}
         self.raw: dict[str, Floats] = {}
+
+    @cached_property
+    def catch_all(self) -> Mask:
+        """The options which mean that no other applies."""
+        marked = np.zeros_like(self.options)
+        for row, scheme in enumerate(self.schemes):
+            if scheme.catch_all:
+                marked[row, list(scheme.catch_all)] = True
+        return marked
+
+    @cached_property
+    def ranks(self) -> Floats:
+        """Each option's place on its row's scale, or NaN if the options have no order."""
+        ranks = np.full(self.options.shape, np.nan)
+        for row, scheme in enumerate(self.schemes):
+            if scheme.ranks:
+                ranks[row, : len(scheme.ranks)] = scheme.ranks
+        return ranks
 
     def add(
         self, name: str, card: Card, scored: Sequence[ArrayLike], asked: Mask | None = None
@@ -67,7 +115,7 @@ class Scores:
         """
         raw = self.raw[name]
         known = ~np.isnan(raw)
-        if self.cards[name].role in SHORTLIST:
+        if self.cards[name].most_options:
             gap = np.nan_to_num(np.fmin.reduce(raw, axis=1, keepdims=True))
         else:
             gap = np.nansum(raw, 1, keepdims=True) / np.maximum(known.sum(1, keepdims=True), 1)

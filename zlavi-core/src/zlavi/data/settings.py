@@ -2,6 +2,7 @@
 
 import os
 import tomllib
+from collections.abc import Mapping
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
@@ -24,12 +25,18 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     vision: str = ""
     imaginers: tuple[str, ...] = ()
     fuser: str = "calibrated"
+    learner: str = "prototypes"
+    """What learns, with `adapt` or from examples."""
     executor: str | None = None
     options: dict[str, dict[str, Any]] = {}
     """Options by component name, or under "vision" for whichever vision scorer is in use."""
     wording: Literal["tuned", "paper"] = "tuned"
     candidates: Annotated[int, Meta(ge=1, le=1000)] | None = None
     """Pictures to ask of each imaginer for each text. By default each imaginer chooses."""
+    picture: Literal["text", "labels"] = "text"
+    """Which side of a topic is imagined."""
+    other: tuple[str, ...] = ()
+    """Labels that take what fits no other, beside the usual names for that."""
     on_demand: bool = True
     adapt: bool = False
     multi_label: bool = False
@@ -42,17 +49,14 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     data_dir: str | None = None
 
     @classmethod
-    def from_preset(cls, preset: str = "fast", **overrides: Any) -> "Settings":
+    def of(cls, preset: Mapping[str, Any], **overrides: Any) -> "Settings":
         """A preset's settings, with every override that is not None."""
-        presets = catalogue()["presets"]
-        if preset not in presets:
-            raise InputError(f"Unknown preset {preset!r}. Choose from: {', '.join(presets)}.")
         given = {name: value for name, value in overrides.items() if value is not None}
-        values = {**presets["fast"], **presets[preset], **given, "preset": preset}
-        for name in ("scorers", "imaginers"):
-            if isinstance(values[name], str):
+        values = {**preset, **given}
+        for name in ("scorers", "imaginers", "other"):
+            if isinstance(values.get(name), str):
                 values[name] = [values[name]]
-        defaults, chosen = presets[preset].get("options", {}), given.get("options", {})
+        defaults, chosen = preset.get("options", {}), given.get("options", {})
         values["options"] = {
             name: {**defaults.get(name, {}), **chosen.get(name, {})} for name in defaults | chosen
         }

@@ -1,35 +1,48 @@
-"""Imagination on demand: the order of the stages, and what is worth a later one's time."""
+"""Scoring on demand: the order of the stages, and what is worth a later one's time."""
 
-from collections.abc import Collection
+from collections.abc import Iterable
+from itertools import groupby
 
 import numpy as np
 
-from zlavi.data.arrays import Floats, Mask, safe_log
-from zlavi.data.scores import SHORTLIST, VISION_ROLES, Role, Scores
-from zlavi.fusion.constants import WEIGHTED_ROLES, shipped_constants
+from zlavi.components.fuser import Fuser
+from zlavi.components.scorer import Scorer
+from zlavi.data.arrays import Mask, safe_log
+from zlavi.data.scores import VISION_ROLES, Card, Scores
 
 
-def stage_order(roles: Collection[Role]) -> list[Role]:
-    """Cheapest first, but a language scorer leads: vision alone is too weak to be sure."""
-    ordered = [role for role in WEIGHTED_ROLES if role in roles]
-    leader = next((role for role in ordered if role not in VISION_ROLES), None)
-    return sorted(ordered, key=lambda role: role != leader)
+def stages(scorers: Iterable[Scorer]) -> list[list[Scorer]]:
+    """Scorers grouped by cost, cheapest first. But a language scorer leads, if there is one."""
+    ordered = sorted(scorers, key=lambda scorer: scorer.card.stage)
+    grouped = [list(stage) for _, stage in groupby(ordered, lambda scorer: scorer.card.stage)]
+    leader = next((scorer for scorer in ordered if scorer.card.role not in VISION_ROLES), None)
+    return sorted(grouped, key=lambda stage: not any(scorer is leader for scorer in stage))
 
 
-def in_doubt(scores: Scores, probabilities: Floats, role: Role, roles: Collection[Role]) -> Mask:
-    """The options that one of a run's roles should see: none of a row whose answer is safe."""
+def worth_asking(scores: Scores, fuser: Fuser, card: Card) -> Mask:
+    """The options that a later scorer should see: none of a row whose answer is safe."""
+    language = [name for name, one in scores.cards.items() if one.role not in VISION_ROLES]
+    # Vision alone is too weak to be sure.
+    judged = np.any([scores.voted(name) for name in language], axis=0)
     kinds = scores.kinds.tolist()
-    reach = {kind: shipped_constants().recipe(kind, roles).reach[role] for kind in set(kinds)}
-    return within_reach(scores.options, probabilities, np.array([[reach[k]] for k in kinds]), role)
+    margins = {kind: fuser.margin(kind, card) for kind in set(kinds)}
+    margin = np.where(judged, [margins[kind] for kind in kinds], np.inf)[:, None]
+    if np.isinf(margin).all():
+        return scores.options
 
+    probabilities = fuser.beliefs(scores).probabilities
+    logs = np.where(scores.options, safe_log(probabilities), -np.inf)
+    near_the_best = logs >= logs.max(axis=1, keepdims=True) - margin
+    contested = near_the_best.sum(axis=1, keepdims=True) > 1
+    # An option that is judged on its own competes only with "no".
+    near_even_odds = abs(logs - safe_log(1 - probabilities)) < margin
+    in_doubt = np.where(scores.independent[:, None], near_even_odds, near_the_best & contested)
+    in_doubt &= scores.options
 
-def within_reach(options: Mask, probabilities: Floats, reach: Floats | float, role: Role) -> Mask:
-    """The same, given how far in log-probability a scorer of this role can move an option."""
-    logs = np.where(options, safe_log(probabilities), -np.inf)
-    contenders = options & (logs >= logs.max(axis=1, keepdims=True) - reach)
-    contested = contenders.sum(axis=1, keepdims=True) > 1
-    if role not in SHORTLIST:
-        return np.asarray(options & contested)
-    # Cutting by value keeps ties together, so that the order of the options never matters.
-    cut = np.sort(logs, axis=1)[:, -min(SHORTLIST[role], logs.shape[1]), None]
-    return np.asarray(contenders & contested & (logs >= cut))
+    if card.most_options is None:
+        asked = in_doubt.any(axis=1, keepdims=True)
+    else:
+        # Cutting by value keeps ties together, so that the order of the options never matters.
+        cut = np.sort(logs, axis=1)[:, -min(card.most_options, logs.shape[1]), None]
+        asked = in_doubt & (logs >= cut)
+    return np.asarray(scores.options & (asked | np.isinf(margin)))

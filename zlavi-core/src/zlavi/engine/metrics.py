@@ -9,6 +9,7 @@ from statistics import fmean
 import numpy as np
 from numpy.typing import ArrayLike
 
+from zlavi.data.answers import Answer
 from zlavi.data.arrays import Floats
 from zlavi.data.questions import Gold
 
@@ -67,10 +68,9 @@ class Tally:
             for index in chosen:
                 group.predicted[labels[index]] += 1
                 group.agreed[labels[index]] += index in gold.right
-            if chosen:
-                self.confusions[
-                    labels[(chosen if correct else gold.right)[0]], labels[chosen[0]]
-                ] += 1
+            if chosen and gold.right:
+                right = chosen[0] if correct else gold.right[0]
+                self.confusions[labels[right], labels[chosen[0]]] += 1
         if gold.distribution:
             self._correlation_sum += spearman(scores, gold.distribution)
             self._correlations += 1
@@ -104,12 +104,41 @@ class Tally:
         return {name: 100 * share for name, share in shares.items()}
 
 
+class MultiLabelTally:
+    """Exact match, and micro and macro F1, for rows that can have any number of labels."""
+
+    def __init__(self) -> None:
+        """Start empty."""
+        self._labels = _Group()
+        self._exact = Tally()
+
+    def add(self, answer: Answer, gold: Gold) -> None:
+        """Count one row."""
+        right = {answer.row.options[index] for index in gold.right}
+        self._labels.gold.update(right)
+        self._labels.predicted.update(answer.labels)
+        self._labels.agreed.update(right.intersection(answer.labels))
+        # The whole set of labels is one answer, which is right (1) or wrong (0).
+        verdict = () if answer.abstained else (int(bool(answer.correct)),)
+        self._exact.add(Gold((1,)), verdict, (), confidence=answer.confidence)
+
+    def metrics(self) -> dict[str, float]:
+        """The metrics so far. Accuracy is the exact match."""
+        metrics, labels = self._exact.metrics(), self._labels
+        if metrics:
+            metrics["exact_match"] = metrics["accuracy"]
+        if mentions := labels.gold.total() + labels.predicted.total():
+            metrics["micro_f1"] = 200 * labels.agreed.total() / mentions
+            metrics["f1"] = 100 * labels.macro_f1()
+        return metrics
+
+
 def wilson_interval(share: float, size: float) -> tuple[float, float]:
     """The 95% Wilson score interval of a proportion."""
     pull = _Z95**2 / size
     centre = (share + pull / 2) / (1 + pull)
-    reach = math.sqrt(pull * share * (1 - share) + pull**2 / 4) / (1 + pull)
-    return max(centre - reach, 0), min(centre + reach, 1)
+    radius = math.sqrt(pull * share * (1 - share) + pull**2 / 4) / (1 + pull)
+    return max(centre - radius, 0), min(centre + radius, 1)
 
 
 def spearman(first: ArrayLike, second: ArrayLike) -> float:

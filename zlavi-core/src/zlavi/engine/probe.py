@@ -1,8 +1,10 @@
 """Fixed questions that show how widely an unfamiliar scorer spreads its scores."""
 
-import numpy as np
+from collections.abc import Callable, Sequence
 
-from zlavi.components.scorer import Scorer
+import numpy as np
+from numpy.typing import ArrayLike
+
 from zlavi.data.questions import Question, Row
 from zlavi.data.scores import checked_scores
 
@@ -19,10 +21,12 @@ _TEXTS = (
 )
 
 
-def measure_spread(scorer: Scorer) -> float | None:
+def measure_spread(
+    name: str, score: Callable[[list[Question]], Sequence[ArrayLike]]
+) -> float | None:
     """The standard deviation of a scorer's scores among options, or None if it has no opinion."""
     questions = [Question.plain(Row("probe", text, _TOPICS)) for text in _TEXTS]
     widths = [len(_TOPICS)] * len(questions)
-    rows = checked_scores(scorer.name, ["probe"] * len(widths), widths, scorer.score(questions))
+    rows = checked_scores(name, ["probe"] * len(widths), widths, score(questions))
     variances = [np.nanvar(row) for row in rows if not np.isnan(row).all()]
     return float(np.sqrt(np.mean(variances))) if any(variances) else None

@@ -4,36 +4,37 @@ import heapq
 import os
 import random
 import time
-from collections import deque
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple, TypedDict, Unpack
 
-import numpy as np
-from more_itertools import chunked
+from more_itertools import spy
+from msgspec.structs import replace
 
 from zlavi.components.executor import Executor
 from zlavi.components.fuser import Fuser
+from zlavi.components.learner import Learner
 from zlavi.components.progress import Progress
 from zlavi.components.registry import Registry
 from zlavi.components.task import Task
-from zlavi.data.answers import decide, is_empty
 from zlavi.data.errors import InputError
 from zlavi.data.pictures import Picture
-from zlavi.data.questions import Item, Row
-from zlavi.data.results import Config, Result, Summary
+from zlavi.data.questions import Item
+from zlavi.data.results import Config, Result
 from zlavi.data.settings import Settings, catalogue
 from zlavi.engine import reading
-from zlavi.engine.adapt import BLOCK_ROWS, adapt
-from zlavi.engine.pipeline import Job, Pipeline, Scored
-from zlavi.fusion.calibrated import CalibratedFuser
+from zlavi.engine.batches import Batch, Job
+from zlavi.engine.builtin import Unworded
+from zlavi.engine.decide import decide
+from zlavi.engine.learning import Teaching
+from zlavi.engine.pipeline import Pipeline
+from zlavi.engine.recording import public_options, public_settings
+from zlavi.engine.scoring import Scoring
+from zlavi.engine.summary import Summary
 from zlavi.storage.atomic import refuse_overlap
 from zlavi.storage.runs import RunWriter
-
-BATCH_ROWS = 512
 
 
 class Request(TypedDict, total=False):
@@ -48,7 +49,7 @@ class Request(TypedDict, total=False):
     encoding: str | None
     """The encoding of the data's and the examples' files. By default it is detected."""
     examples: reading.Data | None
-    """Labelled rows to fit the fuser on."""
+    """Labelled rows to learn from."""
     output: str | os.PathLike[str] | None
     """A file for the input's rows with their answers."""
     save: str | os.PathLike[str] | None
@@ -79,18 +80,16 @@ class Solver:
         **settings: Any,
     ) -> None:
         """Any field of `Settings` overrides the preset's."""
-        self.settings = Settings.from_preset(preset, **settings)
         self.progress = progress or Progress()
         self.registry = registry or Registry.installed()
         if registry is None:
             for problem in self.registry.problems:
                 self.progress.notice(problem)
-        self.registry.check_names(settings.get("options") or {})
-        self._pipeline = Pipeline(self.settings, self.registry, self.progress)
-        self._build = partial(self.registry.build, context=self._pipeline.context)
-        self._fuser = self._build("fuser", self.settings.fuser, Fuser)
-        executor = self.settings.executor
-        self._executor = self._build("executor", executor, Executor) if executor else None
+        chosen = self.registry.settings(preset, **settings)
+        if not settings.get("fuser") and chosen.fuser == Settings().fuser:
+            chosen = self._with_installed_fuser(chosen)
+        self._assemble(chosen)
+        self.registry.check_options(settings.get("options") or {}, self._pipeline.context)
 
     def solve(
         self,
@@ -104,32 +103,36 @@ class Solver:
             raise InputError(f"solve() takes no {unknown[0]!r}. Settings go to Solver().")
         output, save = request.get("output"), request.get("save")
         refuse_overlap([data, labels, request.get("examples")], [output, save])
-        task = self._build("task", request.get("task") or catalogue()["default_task"], Task)
-        source, fuser = self._read(task, data, labels, request)
+        scoring = Scoring(
+            self._task(request.get("task")), self._pipeline, self.registry, self._executor
+        )
+        source, examples = self._read(scoring.task, data, labels, request)
         if (limit := request.get("limit")) is not None:
             source.items = _sample(source.items, limit, self.settings.seed)
 
-        config = Config(
-            settings=self.settings,
-            task=task.name,
-            limit=limit,
-            fuser_options=fuser.option_values(),
-            versions={entry.package: entry.version for entry in self.registry.entries},
-        )
-        summary = Summary(config, task.tally, keep=request.get("keep_answers", True))
-        explain = bool(save or request.get("explain"))
-        job = Job([], fuser, self.settings.on_demand, explain, self.settings.adapt)
         with ExitStack() as stack:
             run = stack.enter_context(RunWriter.open(Path(save))) if save else None
             writing = stack.enter_context(ExitStack())
             write = writing.enter_context(source.writer(Path(output))) if output else None
             advance = stack.enter_context(self.progress.track("Solving", source.size))
-            for batch, scored in self._score(task, source.items, job, source.size):
-                answers = list(decide(batch, scored.scores, fuser, scored.imagined, self.settings))
+            job = Job(
+                [],
+                scoring.fitted(self._fuser, examples),
+                self.settings.on_demand,
+                explain=bool(save or request.get("explain")),
+                embed=self._learns(examples),
+            )
+            config = self._config(scoring.task, job, limit)
+            summary = Summary(config, scoring.task.tally, keep=request.get("keep_answers", True))
+            for batch in self._batches(scoring, job, source, examples):
+                scored, floor = batch.scored, self.settings.abstain_below
+                answers = list(
+                    decide(batch.items, scored.scores, batch.beliefs, scored.imagined, floor)
+                )
                 summary.add(answers, scored.thumbnails)
                 summary.add_work(scored.scores.cards, scored.counts, scored.seconds)
                 if write:
-                    for item, answer in zip(batch, answers, strict=True):
+                    for item, answer in zip(batch.items, answers, strict=True):
                         write(item, answer)
                 if run:
                     run.add(answers, scored.thumbnails)
@@ -139,6 +142,7 @@ class Solver:
             result = summary.result()
             if run:
                 run.finish(result)
+        self._mention_idle_imaginers(result)
         return result
 
     def imagine(self, text: str) -> list[Imagined]:
@@ -146,18 +150,54 @@ class Solver:
         imaginers = {imaginer.name: imaginer for imaginer in self._pipeline.imaginers}
         if not imaginers or not text.strip():
             raise InputError("Imagining needs a text, and an imaginer that makes pictures.")
+        with self._pipeline.lock:
+            offers = self._pipeline.vision.imagine(text, list(imaginers.values()))
         imagined = [
             Imagined(imaginers[found.imaginer].picture(id_), found.imaginer, match)
-            for found in self._pipeline.vision.imagine(text, list(imaginers.values()))
+            for found in offers
             for id_, match, weight in zip(found.pictures, found.match, found.weight, strict=True)
             if weight
         ]
         return sorted(imagined, key=lambda one: -one.match)
 
+    def __getstate__(self) -> tuple[Settings, Registry]:
+        """A copy has the same settings and plugins, and loads its own models."""
+        return self.settings, self.registry
+
+    def __setstate__(self, state: tuple[Settings, Registry]) -> None:
+        """See `__getstate__`."""
+        settings, self.registry = state
+        self.progress = Progress()
+        self._assemble(settings)
+
+    def _assemble(self, settings: Settings) -> None:
+        self.settings = settings
+        self._pipeline = Pipeline(settings, self.registry, self.progress)
+        self._build = partial(self.registry.build, context=self._pipeline.context)
+        self._fuser = self._build("fuser", settings.fuser, Fuser)
+        executor = settings.executor
+        self._executor = self._build("executor", executor, Executor) if executor else None
+
+    def _with_installed_fuser(self, settings: Settings) -> Settings:
+        if settings.fuser in self.registry.names("fuser"):
+            return settings
+        spare = catalogue()["spare_fuser"]
+        self.progress.notice(
+            f"The fuser {settings.fuser!r} is not installed, so {spare!r} fuses. "
+            "Its confidence is not calibrated."
+        )
+        return replace(settings, fuser=spare)
+
+    def _task(self, name: str | None) -> Task:
+        default = catalogue()["default_task"]
+        if not name and default not in self.registry.names("task"):
+            return Unworded()
+        return self._build("task", name or default, Task)
+
     def _read(
         self, task: Task, data: reading.Data | None, labels: reading.Labels | None, request: Request
-    ) -> tuple[reading.Source, Fuser]:
-        """The rows to solve, and the fuser as the examples leave it."""
+    ) -> tuple[reading.Source, list[Item]]:
+        """The rows to solve, and the labelled examples."""
         if isinstance(labels, Iterator):  # Rows and examples both read the labels.
             labels = list(labels)
         multi_label, examples = self.settings.multi_label, request.get("examples")
@@ -175,45 +215,61 @@ class Solver:
         else:
             source = reading.Source.of(task.items(), **shared)
         if examples is None:
-            return source, self._fuser
-        return source, self._learn(task, read(examples, labels).items)
-
-    def _score(
-        self, task: Task, items: Iterable[Item], job: Job, size: int | None
-    ) -> Iterator[tuple[list[Item], Scored]]:
-        rows = self._executor.batch_rows if self._executor else BATCH_ROWS
-        waiting: deque[list[Item]] = deque()
-
-        def jobs() -> Iterator[Job]:
-            for number, batch in enumerate(chunked(items, rows), start=1):
-                waiting.append(batch)
-                self.progress.batches_left = max((size or 0) / rows - number, 0)
-                yield replace(job, questions=[task.question(row) for row in _asked(batch)])
-
-        if self._executor:
-            results = self._executor.map(partial(Pipeline, self.settings), jobs())
-        else:
-            results = map(self._pipeline, jobs())
-        batches = ((waiting.popleft(), scored) for scored in results)
-        if not job.embed:
-            yield from batches
-            return
-        guide = job.fuser if job.fuser.calibrated else CalibratedFuser()
-        for block in chunked(batches, BLOCK_ROWS // rows):
-            adapt([(_asked(batch), scored) for batch, scored in block], guide)
-            yield from block
-
-    def _learn(self, task: Task, examples: Iterable[Item]) -> Fuser:
-        labelled = [
-            (item.row, item.gold) for item in examples if item.gold and not is_empty(item.row)
-        ]
+            return source, []
+        items = read(examples, labels).items
+        labelled = [item for item in items if item.gold and not item.row.is_empty]
         if not labelled:
             raise InputError(
                 "The examples have no labelled row: they need a label or answer column."
             )
-        job = Job([task.question(row) for row, _ in labelled], self._fuser, on_demand=False)
-        right = np.array([gold.right[0] for _, gold in labelled])
-        return self._fuser.learn(self._pipeline(job).scores, right)
+        return source, labelled
+
+    def _learns(self, examples: list[Item]) -> bool:
+        """Without embeddings, examples can still fit the fuser."""
+        embeds = any(scorer.embeds for scorer in self._pipeline.scorers)
+        return self.settings.adapt or (bool(examples) and embeds)
+
+    def _config(self, task: Task, job: Job, limit: int | None) -> Config:
+        return Config(
+            settings=public_settings(self.settings, self.registry),
+            task=task.name,
+            limit=limit,
+            fuser_options=public_options(job.fuser),
+            learned=job.embed,
+            versions={entry.package: entry.version for entry in self.registry.entries},
+        )
+
+    def _batches(
+        self,
+        scoring: Scoring,
+        job: Job,
+        source: reading.Source,
+        examples: list[Item],
+    ) -> Iterator[Batch]:
+        """Score and fuse, then learn if there is anything to learn from."""
+        first, items = spy(source.items)
+        for plan in filter(None, map(scoring.plan, first)):
+            self.progress.notice(plan)
+        batches = scoring.batches(items, job, source.size)
+        if not job.embed:
+            return batches
+        learner = self._build("learner", self.settings.learner, Learner)
+        taught = list(scoring.batches(examples, job)) if examples else []
+        return Teaching(learner, taught, self.settings.adapt).revised(batches)
+
+    def _mention_idle_imaginers(self, result: Result) -> None:
+        asked = result.items - result.counts.get("empty texts", 0)
+        idle = [
+            name
+            for name, card in result.config.scorers.items()
+            if card.role == "pictures" and result.skipped[name]["rows"] == asked
+        ]
+        if idle and self._pipeline.imaginers:
+            names = ", ".join(imaginer.name for imaginer in self._pipeline.imaginers)
+            self.progress.notice(
+                f"No answer used {names}: no row was in doubt, or no picture was found. "
+                "--no-on-demand imagines every row."
+            )
 
 
 def solve(
@@ -222,10 +278,6 @@ def solve(
     """Make a solver and use it once. Takes the arguments of both `Solver` and `Solver.solve`."""
     request = {name: arguments.pop(name) for name in Request.__annotations__ if name in arguments}
     return Solver(**arguments).solve(data, labels, **request)
-
-
-def _asked(batch: list[Item]) -> list[Row]:
-    return [item.row for item in batch if not is_empty(item.row)]
 
 
 def _sample(items: Iterable[Item], size: int, seed: int) -> list[Item]:

@@ -18,8 +18,9 @@ from zlavi.data.errors import StorageError
 from zlavi.data.pictures import Picture
 from zlavi.data.results import Result
 from zlavi.storage.atomic import atomic_path
+from zlavi.storage.migrations import upgraded
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 class _Header(Struct, tag="zlavi-run"):
@@ -83,7 +84,7 @@ def load_run(path: str | os.PathLike[str]) -> Result:
     run = replace(result, answers=answers, pictures=pictures)
     if gap := _gap(run):
         raise StorageError(f"The saved run {path} is incomplete: {gap}.")
-    return run
+    return upgraded(run, version)
 
 
 def save_run(result: Result, path: str | os.PathLike[str]) -> None:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from zlavi.data.arrays import Floats, Indices, Mask, safe_log, softmax
+from zlavi import Floats, Indices, Mask, safe_log, softmax
 
 
 def fit_weights(

@@ -6,9 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import zlavi
-from zlavi.fusion.calibrated import CalibratedFuser
-from zlavi.fusion.logit import fit_weights
-from zlavi.fusion.paper import PaperFuser
+from zlavi.engine.paper import PaperFuser
+from zlavi_fusion.calibrated import CalibratedFuser
+from zlavi_fusion.logit import fit_weights
 
 ROLES = ["similarity", "vision-text", "pictures", "entailment", "completion"]
 FUSERS = st.sampled_from([CalibratedFuser(), PaperFuser()])

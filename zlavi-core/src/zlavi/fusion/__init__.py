@@ -1,1 +1,0 @@
-"""From raw scores to probabilities, in pure NumPy."""
