@@ -7,6 +7,7 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import zlavi
@@ -34,7 +35,11 @@ def test_a_run_keeps_its_rows_answers_and_scores(name):
         assert answer.labels == [row["options"][index] for index in written.get("chosen", [])]
         assert list(answer.probabilities.values()) == written.get("fused", [])
         assert answer.confidence == max(written.get("fused", []), default=None)
-        assert answer.scores == written.get("scores", {})
+        scores = written.get("scores", {})
+        if adapted := scores.pop("adapted", None):  # It only repeated the probabilities.
+            assert run.config.learned
+            assert answer.fused == pytest.approx(np.exp(adapted))
+        assert answer.scores == scores
         if "gold" in written:
             assert list(answer.gold.right) == written["gold"]["right"]
 
@@ -86,7 +91,8 @@ def test_cached_pictures_are_not_imagined_again(cache):
 
 def test_cached_scores_are_not_computed_again(cache, toy_solver):
     answers = records("plain")[0][:9]
-    result = toy_solver().solve([one["row"]["text"] for one in answers], LABELS, task="plain")
+    solver = toy_solver(fuser="paper")
+    result = solver.solve([one["row"]["text"] for one in answers], LABELS, task="plain")
     assert [one.scores["overlap"] for one in result.answers] == [
         one["scores"]["overlap"] for one in answers
     ]

@@ -46,7 +46,7 @@ def test_the_command_fuses_without_the_scorers_plugin(saved, cli, monkeypatch, t
         (lambda data: data[: len(data) // 2], "Cannot read"),
         (lambda data: b"id,text", "Cannot read"),
         (lambda data: gzip.compress(gzip.decompress(data).rsplit(b"\n", 2)[0]), "incomplete"),
-        (lambda data: gzip.compress(b'{"type":"zlavi-run","format":2}\n'), "run format 2"),
+        (lambda data: gzip.compress(b'{"type":"zlavi-run","format":9}\n'), "run format 9"),
     ],
 )
 def test_a_bad_file_is_explained(saved, damage, message):

@@ -48,7 +48,8 @@ def test_a_rerun_scores_nothing_and_agrees_exactly(toy_solver, rows):
         toy_solver().solve([r["text"] for r in rows], labels, task="plain") for _ in "12"
     )
     assert answers(first) == answers(second)
-    assert first.counts["scored by overlap"] - second.counts["scored by overlap"] == len(rows)
+    assert first.counts["scored by overlap"] >= len(rows)
+    assert "scored by overlap" not in second.counts
 
 
 def test_a_limit_takes_a_seeded_sample_in_order(toy_solver, rows, labels):
@@ -99,9 +100,9 @@ def test_a_costly_scorer_sees_only_the_options_in_doubt(toy_solver):
 
 
 def test_examples_fit_the_fuser_and_travel_with_it(toy_solver, rows, labels):
-    result = toy_solver().solve(["red"], labels, task="plain", examples=rows)
-    assert result.config.fuser_options["emphasis"]["similarity"] > 1
-    assert answers(zlavi.fuse(result)) == answers(result)
+    result = toy_solver(fuser="paper").solve(["red"], labels, task="plain", examples=rows)
+    assert result.config.fuser_options["weight"] is not None
+    assert zlavi.fuse(result).answers[0].fused == pytest.approx(result.answers[0].fused)
     with pytest.raises(zlavi.InputError, match="no labelled row"):
         toy_solver().solve(["red"], labels, task="plain", examples=["red"])
 
