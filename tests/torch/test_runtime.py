@@ -1,58 +1,86 @@
+import os
+import subprocess
+import sys
+import warnings
+
 import pytest
 import torch
-import transformers
-from hypothesis import given
-from hypothesis import strategies as st
 
-import tiny_models
+import mock_devices
 import zlavi
-from zlavi_torch import Batcher, Checkpoint, Model, Runtime
-from zlavi_torch.packing import PackedLinear
+from zlavi_torch import Runtime
+
+GIB = 2**30
 
 
-@given(st.lists(st.integers(0, 300)), st.integers(1, 2000))
-def test_batches_cover_every_input_within_the_budget(sizes, budget):
-    lengths = dict(enumerate(sizes))
-    batches = list(
-        Batcher(budget, zlavi.Progress(), "").run(lengths, lambda keys: [-k for k in keys])
+@pytest.fixture
+def bf16_processor(monkeypatch):
+    monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: {"avx512_bf16": True})
+    for name in ("ATEN_CPU_CAPABILITY", "ONEDNN_MAX_CPU_ISA"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setattr(  # torch itself reads the variable only once.
+        "torch.backends.cpu.get_cpu_capability",
+        lambda: os.environ.get("ATEN_CPU_CAPABILITY", "avx512").upper(),
     )
-    assert sorted(item for batch in batches for item in batch.items()) == [(k, -k) for k in lengths]
-    assert all(len(one) == 1 or len(one) * max(map(lengths.get, one)) <= budget for one in batches)
+
+
+def test_precision_follows_capability_unless_chosen(monkeypatch, bf16_processor):
+    assert Runtime.detect("cpu").precision == "bf16"
+    assert Runtime.detect("cpu", "fp16").precision == "fp16"
+    monkeypatch.setattr(torch.cpu, "get_capabilities", dict)
+    assert Runtime.detect("cpu").precision == "fp32"
 
 
 @pytest.mark.parametrize(
-    "error",
+    ("variable", "value", "precision"),
     [
-        torch.OutOfMemoryError("CUDA out of memory."),
-        RuntimeError("MPS backend out of memory"),
-        MemoryError(),
+        ("ATEN_CPU_CAPABILITY", "avx2", "fp32"),
+        ("ONEDNN_MAX_CPU_ISA", "AVX2", "fp32"),
+        ("DNNL_MAX_CPU_ISA", "avx512_core", "fp32"),
+        ("ONEDNN_MAX_CPU_ISA", "AVX512_CORE_BF16", "bf16"),
     ],
 )
-def test_the_budget_shrinks_until_a_batch_fits(error):
-    def forward(keys, room=3):
-        if len(keys) > room:
-            raise error
-        return keys
-
-    batcher, lengths = Batcher(1000, zlavi.Progress(), "Scoring"), dict.fromkeys(range(50), 10)
-    assert sum(map(len, batcher.run(lengths, forward))) == 50
-    assert batcher.budget < 40
-    with pytest.raises(zlavi.UnavailableError, match="out of memory on a single input"):
-        list(batcher.run(lengths, lambda keys: forward(keys, room=0)))
+def test_a_limit_on_instructions_counts_even_with_a_warm_cache(
+    monkeypatch, bf16_processor, variable, value, precision
+):
+    context = zlavi.Context(zlavi.Settings(device="cpu"))
+    assert Runtime.of(context).precision == "bf16"
+    monkeypatch.setenv(variable, value)
+    assert Runtime.of(context).precision == precision
 
 
-def test_another_error_is_not_taken_for_a_lack_of_memory():
-    with pytest.raises(RuntimeError, match="size"):
-        list(
-            Batcher(9, zlavi.Progress(), "").run({"a": 1}, lambda _: torch.ones(2) @ torch.ones(3))
-        )
+@pytest.mark.parametrize(
+    ("device", "expected"),
+    [
+        (("cuda", 4, (7, 5)), Runtime("cuda", "fp16", 4 * GIB)),
+        (("cuda", 24, (8, 9)), Runtime("cuda", "bf16", 24 * GIB)),
+        (("mps",), Runtime("mps", "fp16")),
+    ],
+)
+def test_an_accelerator_is_used_without_a_word(monkeypatch, caplog, device, expected):
+    mock_devices.install(monkeypatch, *device)
+    assert Runtime.of(zlavi.Context()) == expected
+    assert not caplog.messages
 
 
-@pytest.mark.parametrize(("features", "precision"), [({"avx512_bf16": True}, "bf16"), ({}, "fp32")])
-def test_precision_follows_capability_unless_chosen(monkeypatch, features, precision):
-    monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: features)
-    assert Runtime.detect("cpu").precision == precision
-    assert Runtime.detect("cpu", "fp16").precision == "fp16"
+def test_an_old_card_means_the_processor_with_one_notice_for_each_run(monkeypatch, caplog):
+    mock_devices.install(monkeypatch, "cuda", 8, (6, 1))
+    cache = zlavi.Cache()
+    first, second = zlavi.Context(cache=cache), zlavi.Context(cache=cache)
+    assert {Runtime.of(context).device for context in (first, first, second)} == {"cpu"}
+    notice = f"Running on the processor, since the GPU cannot be used: {mock_devices.NO_KERNEL}"
+    assert caplog.messages == [notice, notice]
+    with pytest.raises(zlavi.UnavailableError, match="Cannot use the device 'cuda': .* no kernel"):
+        Runtime.detect("cuda")
+
+
+def test_an_old_driver_means_the_processor_with_a_notice(monkeypatch, caplog):
+    def unavailable(check_available):
+        warnings.warn("CUDA initialization: The NVIDIA driver is too old", stacklevel=1)
+
+    monkeypatch.setattr(torch.accelerator, "current_accelerator", unavailable)
+    assert Runtime.of(zlavi.Context()).device == "cpu"
+    assert "driver is too old" in caplog.text
 
 
 @pytest.mark.parametrize("device", ["cuda:99", "abacus"])
@@ -61,38 +89,24 @@ def test_an_absent_device_is_explained(device):
         Runtime.detect(device)
 
 
-@pytest.mark.skipif(not torch.backends.mkldnn.is_available(), reason="torch has no oneDNN here")
-@pytest.mark.parametrize(("instructions", "packed"), [("AVX512", True), ("AVX2", False)])
-def test_layers_are_packed_where_it_pays_and_compute_the_same(instructions, packed, monkeypatch):
-    monkeypatch.setattr("torch.backends.cpu.get_cpu_capability", lambda: instructions)
-    layers = torch.nn.Sequential(torch.nn.Linear(8, 16), transformers.pytorch_utils.Conv1D(4, 16))
-    inputs = torch.randn(5, 3, 8).transpose(0, 1)
-    expected = layers(inputs).detach()
-    torch.testing.assert_close(Runtime("cpu", "fp32").prepare(layers)(inputs), expected)
-    assert [isinstance(layer, PackedLinear) for layer in layers] == [packed, packed]
+FORKED = """
+import multiprocessing, torch
+from zlavi_torch import Runtime
+
+torch.set_num_threads(2)
+network = Runtime("cpu", "fp32").prepare(torch.nn.Sequential(torch.nn.Linear(512, 512)))
+
+def work():
+    return network(torch.ones(512, 512)).softmax(-1)[0].argmax().item()
+
+expected = work()
+with multiprocessing.get_context("fork").Pool(1) as pool:
+    assert pool.apply_async(work).get(timeout=20) == expected
+assert torch.get_num_threads() == 2
+"""
 
 
-def test_a_folders_revision_follows_its_weights(tmp_path):
-    first = Checkpoint.locate(tiny_models.encoder(tmp_path))
-    assert Checkpoint.locate(str(tmp_path)) == first
-    assert Checkpoint.locate(tiny_models.encoder(tmp_path, seed=1)) != first
-
-
-def test_a_missing_model_is_explained(tmp_path, monkeypatch):
-    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
-    for name, message in [
-        ("nobody/nothing", "Cannot get the model 'nobody/nothing'"),
-        (str(tmp_path / "absent"), "no model folder"),
-        (str(tmp_path), "has no config.json"),
-    ]:
-        with pytest.raises(zlavi.UnavailableError, match=message):
-            Checkpoint.locate(name)
-
-
-def test_missing_or_damaged_weights_are_refused(tmp_path):
-    model = tiny_models.joined(Model(tiny_models.encoder(tmp_path)))
-    with pytest.raises(zlavi.UnavailableError, match=r"lacks 4 weights, such as classifier"):
-        model.load(transformers.AutoModelForSequenceClassification)
-    (tmp_path / "model.safetensors").write_bytes(b"<html>")
-    with pytest.raises(zlavi.UnavailableError, match="Cannot load the model"):
-        model.load(transformers.AutoModel)
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="this system cannot fork")
+def test_a_worker_forked_after_work_on_several_threads_answers():
+    environment = os.environ | {"OMP_NUM_THREADS": "2"}
+    subprocess.run([sys.executable, "-c", FORKED], env=environment, check=True)

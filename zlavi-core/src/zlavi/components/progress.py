@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import cached_property
 
 
 class Progress:
@@ -15,7 +16,17 @@ class Progress:
         """Say something that the user should know, such as the cost of long work."""
         logging.getLogger("zlavi").warning(message)
 
+    def notice_once(self, message: str) -> None:
+        """Say something that several components, or several batches, may come upon."""
+        if message not in self._said:
+            self._said.add(message)
+            self.notice(message)
+
     @contextmanager
     def track(self, description: str, total: int | None) -> Iterator[Callable[[int], None]]:
         """Follow some work. Call the yielded function with each number of steps done."""
         yield lambda _steps: None
+
+    @cached_property
+    def _said(self) -> set[str]:
+        return set()

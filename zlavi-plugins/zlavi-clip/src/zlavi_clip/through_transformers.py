@@ -41,6 +41,11 @@ class TransformersVision(Model, VisionModel):
         """Cosines between pictures and captions."""
         return self.describe("pictures", "cosine")
 
+    @cached_property
+    def fingerprint(self) -> object:
+        """No option changes an embedding."""
+        return self.network_fingerprint
+
     @property
     def text_limit(self) -> int:
         """77 for CLIP and 64 for SigLIP."""

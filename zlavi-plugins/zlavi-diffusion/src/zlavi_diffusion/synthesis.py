@@ -9,7 +9,7 @@ from msgspec import Meta
 from msgspec.structs import replace
 
 import zlavi
-from zlavi_diffusion.recipes import CUDA_DEFAULT, SMALL_DEFAULT, Recipe, recipe_for
+from zlavi_diffusion.known_models import CUDA_DEFAULT, SMALL_DEFAULT, Sampling, sampling_for
 from zlavi_torch import Checkpoint, TorchGenerator
 
 
@@ -35,7 +35,7 @@ class Synthesis(TorchGenerator):
     def fingerprint(self) -> object:
         """The weights, precision and sampling settings."""
         weights = self._checkpoint, self._decoder
-        return ["synthesis", weights, self.runtime.precision, self._recipe.arguments]
+        return ["synthesis", weights, self.runtime.precision, self._sampling.arguments]
 
     def prepare(self) -> None:
         """Load the pipeline."""
@@ -56,7 +56,7 @@ class Synthesis(TorchGenerator):
         """One call of the pipeline."""
         from zlavi_diffusion import pipelines
 
-        images = pipelines.draw(self._pipeline, prompts, self._recipe.arguments)
+        images = pipelines.draw(self._pipeline, prompts, self._sampling.arguments)
         credit = f"Drawn by {self._checkpoint.name}"
         return [
             zlavi.Picture.from_image(image, f"seed {prompt.seed}", credit) if image else None
@@ -69,25 +69,25 @@ class Synthesis(TorchGenerator):
         return Checkpoint.locate(self.model or default, marker="model_index.json")
 
     @cached_property
-    def _recipe(self) -> Recipe:
+    def _sampling(self) -> Sampling:
         options = {name: getattr(self, name) for name in ("steps", "guidance", "size", "decoder")}
         chosen = {name: value for name, value in options.items() if value is not None}
-        return replace(recipe_for(self._checkpoint), **chosen)
+        return replace(sampling_for(self._checkpoint), **chosen)
 
     @cached_property
     def _decoder(self) -> Checkpoint | None:
-        name = self._recipe.decoder
+        name = self._sampling.decoder
         return Checkpoint.locate(name) if name and name != "own" else None
 
     @cached_property
     def _pipeline(self) -> Any:
         name, progress = self._checkpoint.name, self.context.progress
-        variant = None if self.runtime.precision == "fp32" else self._recipe.half_variant
+        variant = None if self.runtime.precision == "fp32" else self._sampling.half_variant
         with progress.track(f"Loading {name}", None):
             from zlavi_diffusion import pipelines
 
             pipeline = pipelines.load(self._checkpoint, self._decoder, variant, self.runtime)
-        if self._recipe.steps is None:
+        if self._sampling.steps is None:
             progress.notice(
                 f"{name} will take its pipeline's default steps. If it is a distilled model, "
                 "set the options synthesis.steps and synthesis.guidance."

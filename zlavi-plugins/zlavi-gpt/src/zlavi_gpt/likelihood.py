@@ -34,7 +34,7 @@ class CausalModel(Model):
 
     def likelihoods(self, groups: Sequence[Group]) -> list[list[Likelihood]]:
         """The likelihood of each completion in each group."""
-        shelf = self.context.cache.shelf("scores", self.fingerprint, list[Likelihood])
+        shelf = self.context.cache.shelf("scores", self.network_fingerprint, list[Likelihood])
         return shelf.through(groups, self._compute)
 
     def _compute(self, groups: list[Group]) -> Iterator[dict[Group, list[Likelihood]]]:

@@ -43,7 +43,7 @@ class EntailmentScorer(Model, zlavi.Scorer):
             for phrasing in question.entailment
             for hypothesis in phrasing.options
         ]
-        shelf = self.context.cache.shelf("scores", self.fingerprint, float)
+        shelf = self.context.cache.shelf("scores", self.network_fingerprint, float)
         logits = iter(shelf.through(pairs, self._entailment_logits))
         tables = (
             np.array([list(islice(logits, len(one.options))) for one in question.entailment])

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, TypeVar
@@ -15,6 +16,14 @@ Key = TypeVar("Key")
 Value = TypeVar("Value")
 _MOST_PADDING = 0.12
 _FULL_SPEED_TOKENS = 256
+# Only some of these have an exception type of their own.
+_OUT_OF_MEMORY = re.compile(
+    "out of memory"  # CUDA and MPS
+    "|STATUS_ALLOC_FAILED"  # cuBLAS and cuDNN
+    "|Invalid buffer size"  # One tensor that is too large for MPS
+    "|can't allocate memory|bad_alloc"  # The processor
+    "|not enough memory|bad allocation"  # The processor, on Windows
+)
 
 
 @dataclass
@@ -59,9 +68,7 @@ class Batcher:
         return next((end for end in range(worthwhile, limit) if sizes[end] < too_short), limit)
 
     def _shrink(self, error: Exception, count: int, length: int) -> None:
-        # Only CUDA has an exception type for this. MPS and the processor say it in words.
-        words = ("out of memory", "can't allocate memory")
-        if not isinstance(error, MemoryError) and not any(word in str(error) for word in words):
+        if not isinstance(error, MemoryError) and not _OUT_OF_MEMORY.search(str(error)):
             raise error
         if count == 1:
             raise zlavi.UnavailableError(

@@ -12,6 +12,10 @@ import zlavi
 from zlavi_torch.batching import Batcher
 from zlavi_torch.runtime import Runtime
 
+_LARGEST_BATCH = 16
+_BYTES_FOR_A_PICTURE = 1_500_000_000  # With its share of the weights, which grow with the card.
+_SHARED_MEMORY_BATCH = 2  # A Mac swaps long before it refuses a batch.
+
 
 class TorchComponent(zlavi.Component):
     """Runs on the device and in the precision that the user chose."""
@@ -40,8 +44,12 @@ class TorchGenerator(TorchComponent, zlavi.Generator, ABC):
 
     @property
     def batch_size(self) -> int:
-        """One picture already keeps a processor busy."""
-        return self.batch or (1 if self.runtime.on_cpu else 16)
+        """As many as the device has memory for. One picture already keeps a processor busy."""
+        if self.batch:
+            return self.batch
+        if self.runtime.memory is None:
+            return 1 if self.runtime.on_cpu else _SHARED_MEMORY_BATCH
+        return min(max(self.runtime.memory // _BYTES_FOR_A_PICTURE, 1), _LARGEST_BATCH)
 
     @cached_property
     def batcher(self) -> Batcher:

@@ -25,7 +25,12 @@ class Model(TorchComponent):
 
     @cached_property
     def fingerprint(self) -> object:
-        """The weights and precision. Add the options that matter to each cache key."""
+        """Its options and source, as for any component, and its weights and precision."""
+        return [super().fingerprint, self.network_fingerprint]
+
+    @property
+    def network_fingerprint(self) -> object:
+        """The class, weights and precision: the key for outputs that no option changes."""
         return [type(self).__name__, self.checkpoint, self.runtime.precision]
 
     @cached_property

@@ -4,42 +4,61 @@ By default torch sends fp32 products to MKL, which gains nothing from AVX-512 on
 and lays bf16 weights out again on every call.
 """
 
+from functools import cached_property
 from typing import Any
 
 import torch
 from torch import nn
 from transformers.pytorch_utils import Conv1D
 
+from zlavi_torch import processor
+
 _TYPICAL_ROWS = 1024
 _OUTPUT_LAYERS = ("lm_head", "embed_out")
+_TANH_GELU: tuple[str, list[float], str] = ("gelu", [], "tanh")
 
 
-class PackedLinear(nn.Module):
-    """A linear layer for inference on the processor."""
+class PackedLinear(nn.Linear):
+    """A linear layer for inference on the processor.
 
-    def __init__(self, weight: torch.Tensor, bias: torch.Tensor | None, dtype: torch.dtype) -> None:
+    Some models test a layer's type or read its weights, so it is an `nn.Linear` in those ways too.
+    """
+
+    def __init__(self, weight: torch.Tensor, bias: nn.Parameter | None, dtype: torch.dtype) -> None:
         """`weight` is outputs by inputs. The product is taken in `dtype`."""
-        super().__init__()
+        nn.Module.__init__(self)  # nn.Linear's would allocate a second weight.
         self.out_features, self.in_features = weight.shape
-        self.weight = torch.ops.mkldnn._reorder_linear_weight(
-            weight.to(dtype).contiguous(), _TYPICAL_ROWS
-        )
-        self.bias = None if bias is None else bias.detach().to(dtype, copy=True)
+        self.register_parameter("bias", bias)
         self.activation: tuple[str, list[float], str] = ("none", [], "")
         """What oneDNN applies to the product while it is still in registers."""
-
-    def forward(self, inputs: torch.Tensor) -> torch.Tensor:
-        """The same product as `nn.Linear`."""
-        outputs: torch.Tensor = torch.ops.mkldnn._linear_pointwise(
-            inputs.to(self.weight.dtype), self.weight, self.bias, *self.activation
+        self._given_dtype = weight.dtype
+        self._packed_bias = None if bias is None else bias.detach().to(dtype)
+        self._packed_weight = torch.ops.mkldnn._reorder_linear_weight(
+            weight.to(dtype).contiguous(), _TYPICAL_ROWS
         )
-        return outputs.to(torch.promote_types(inputs.dtype, outputs.dtype))
+
+    @cached_property
+    def weight(self) -> torch.Tensor:  # type: ignore[override]
+        """The plain weight. It takes memory only in a model that asks for it."""
+        plain: torch.Tensor = self._packed_weight.to_dense().to(self._given_dtype)
+        return plain
+
+    def forward(self, input: torch.Tensor) -> torch.Tensor:  # noqa: A002 (nn.Linear's name)
+        """The same product as `nn.Linear`."""
+        weight = self._packed_weight
+        output: torch.Tensor = torch.ops.mkldnn._linear_pointwise(
+            input.to(weight.dtype), weight, self._packed_bias, *self.activation
+        )
+        return output.to(torch.promote_types(input.dtype, output.dtype))
 
 
 def pack_linear_layers(module: nn.Module, dtype: torch.dtype) -> None:
     """Replace each plain linear layer, in place, where oneDNN is the faster way."""
-    if not torch.backends.mkldnn.is_available() or not _packing_pays(dtype):
-        return
+    if _can_pack(dtype):
+        _pack(module, dtype)
+
+
+def _pack(module: nn.Module, dtype: torch.dtype) -> None:
     for name, child in module.named_children():
         # bf16 rounds a language model's large logits too coarsely to rank them.
         wanted = torch.float32 if name in _OUTPUT_LAYERS else dtype
@@ -49,7 +68,7 @@ def pack_linear_layers(module: nn.Module, dtype: torch.dtype) -> None:
         elif type(child) is Conv1D:
             setattr(module, name, PackedLinear(child.weight.data.T, child.bias, wanted))
         else:
-            pack_linear_layers(child, dtype)
+            _pack(child, dtype)
     if type(module).__name__ == "SiglipMLP":
         _fuse_activation(module)
 
@@ -57,11 +76,22 @@ def pack_linear_layers(module: nn.Module, dtype: torch.dtype) -> None:
 def _fuse_activation(mlp: Any) -> None:
     """As a step of its own, this activation takes a tenth of SigLIP's time."""
     if isinstance(mlp.fc1, PackedLinear) and mlp.config.hidden_act == "gelu_pytorch_tanh":
-        mlp.fc1.activation, mlp.activation_fn = ("gelu", [], "tanh"), nn.Identity()
+        mlp.fc1.activation = _TANH_GELU
+        mlp.activation_fn = nn.Identity()
 
 
-def _packing_pays(dtype: torch.dtype) -> bool:
-    if dtype == torch.bfloat16:
-        return bool(torch.ops.mkldnn._is_mkldnn_bf16_supported())
+def _can_pack(dtype: torch.dtype) -> bool:
     # With AVX2 alone, MKL runs a full batch up to a quarter faster.
-    return dtype == torch.float32 and torch.backends.cpu.get_cpu_capability() != "AVX2"
+    if dtype == torch.float16 or processor.stops_at_avx2():
+        return False
+    # The operators are private to torch. If they are gone or changed, or refuse this precision
+    # here, the layers stay as they are.
+    weight = torch.tensor([[1.0, 2.0], [0.0, -1.0]])
+    try:
+        layer = PackedLinear(weight, None, dtype)
+        layer.activation = _TANH_GELU
+        expected = nn.functional.gelu(weight.T, approximate="tanh")
+        product = layer(torch.eye(2))
+        return torch.equal(layer.weight, weight) and torch.allclose(product, expected, atol=0.02)
+    except (AttributeError, RuntimeError, TypeError):
+        return False

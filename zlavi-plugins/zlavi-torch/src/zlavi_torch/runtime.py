@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import platform
+from functools import cache
 from importlib.metadata import version
 from typing import TYPE_CHECKING, TypeVar
 
@@ -11,11 +12,14 @@ import psutil
 from msgspec import Struct
 
 import zlavi
+from zlavi_torch import processor
 
 if TYPE_CHECKING:
     import torch
 
 Module = TypeVar("Module", bound="torch.nn.Module")
+# The default scorers take 0.6 GB. The rest is for CUDA itself, a desktop and the activations.
+_SPARE_BYTES = 2e9
 
 
 class Runtime(Struct, frozen=True):
@@ -23,30 +27,41 @@ class Runtime(Struct, frozen=True):
 
     device: str
     precision: str
+    memory: int | None = None
+    """The device's own memory in bytes, or None if it shares the machine's."""
 
     @classmethod
     def of(cls, context: zlavi.Context) -> Runtime:
         """What the settings come to here. It is cached, so that a cached run needs no torch."""
-        wish = context.settings.device, context.settings.precision
-        machine = platform.node(), version("torch"), os.environ.get("CUDA_VISIBLE_DEVICES")
-        # Hardware can change under one name, so the memory lasts only until the next boot.
-        key = "runtime", wish, machine, round(psutil.boot_time(), -1)
-        return context.cache.fact(key, cls, lambda: cls.detect(*wish))
+        device = context.settings.device
+        precision = context.settings.precision
+        machine = _machine()
+        if device == "auto":
+            key = "automatic device", machine
+            device, problem = context.cache.fact(key, tuple[str, str], _automatic_device)
+            if problem:
+                context.progress.notice_once(
+                    f"Running on the processor, since the GPU cannot be used: {problem}"
+                )
+        wish = "runtime", device, precision, machine
+        return context.cache.fact(wish, cls, lambda: cls.detect(device, precision))
 
     @classmethod
     def detect(cls, device: str = "auto", precision: str = "auto") -> Runtime:
         """Check the device, and settle each "auto" by what the hardware does fast."""
-        import torch
+        from zlavi_torch import devices
 
         if device == "auto":
-            accelerator = torch.accelerator.current_accelerator(check_available=True)
-            device = accelerator.type if accelerator else "cpu"
-        try:
-            torch.zeros(1, device=device)
-        except (RuntimeError, AssertionError, ImportError) as error:
-            reason = str(error).strip().splitlines()[0]
-            raise zlavi.UnavailableError(f"Cannot use the device {device!r}: {reason}") from error
-        return cls(device, _fastest_precision(device) if precision == "auto" else precision)
+            device, _ = devices.automatic()
+        elif problem := devices.problem_with(device):
+            raise zlavi.UnavailableError(f"Cannot use the device {device!r}: {problem}")
+        if precision == "auto":
+            precision = devices.fastest_precision(device)
+        return cls(device, precision, devices.own_memory(device))
+
+    def has_room_for(self, weights: float) -> bool:
+        """Whether this many bytes fit on the device, beside the other models and a small batch."""
+        return self.memory is None or weights + _SPARE_BYTES <= self.memory
 
     @property
     def dtype(self) -> torch.dtype:
@@ -75,6 +90,7 @@ class Runtime(Struct, frozen=True):
         """
         from zlavi_torch.packing import pack_linear_layers
 
+        _use_one_thread_after_a_fork()
         module.eval().requires_grad_(requires_grad=False)
         if self.on_cpu:
             pack_linear_layers(module, self.dtype)
@@ -83,13 +99,24 @@ class Runtime(Struct, frozen=True):
         return module
 
 
-def _fastest_precision(device: str) -> str:
+def _machine() -> tuple[object, ...]:
+    """All that the choice of device and precision depends on."""
+    # Hardware can change under one name, so a choice lasts only until the next boot.
+    boot = round(psutil.boot_time(), -1)
+    cards = os.environ.get("CUDA_VISIBLE_DEVICES")
+    return platform.node(), boot, version("torch"), cards, processor.limits()
+
+
+def _automatic_device() -> tuple[str, str]:
+    from zlavi_torch import devices
+
+    return devices.automatic()
+
+
+@cache
+def _use_one_thread_after_a_fork() -> None:
+    """A fork copies OpenMP's pool but not its threads, and the child would wait for them."""
     import torch
 
-    if device.startswith("cuda"):
-        return "bf16" if torch.cuda.get_device_capability(device) >= (8, 0) else "fp16"
-    if not device.startswith("cpu"):
-        return "fp16"
-    # Without these instructions bf16 is emulated, and slower than fp32.
-    features = torch.cpu.get_capabilities()
-    return "bf16" if features.get("avx512_bf16") or features.get("amx_bf16") else "fp32"
+    if hasattr(os, "register_at_fork"):  # Windows cannot fork.
+        os.register_at_fork(after_in_child=lambda: torch.set_num_threads(1))

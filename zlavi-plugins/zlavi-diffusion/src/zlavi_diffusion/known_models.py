@@ -15,7 +15,7 @@ SMALL_DEFAULT = "IDKiro/sdxs-512-dreamshaper"
 CUDA_DEFAULT = "stabilityai/sdxl-turbo"
 
 
-class Recipe(Struct, frozen=True):
+class Sampling(Struct, frozen=True):
     """What to ask of a pipeline. None leaves the choice to it."""
 
     steps: int | None = None
@@ -39,18 +39,20 @@ class Recipe(Struct, frozen=True):
         return {name: value for name, value in named.items() if value is not None} | self.extra
 
 
-_RECIPES = {
-    "sdxs-512-dreamshaper": Recipe(1, 0.0, 512),
-    "sd-turbo": Recipe(1, 0.0, 512, "madebyollin/taesd", half_variant="fp16"),
-    "sdxl-turbo": Recipe(1, 0.0, 512, "madebyollin/taesdxl", half_variant="fp16"),
-    "lcm_dreamshaper_v7": Recipe(4, 8.0, 768, "madebyollin/taesd"),
-    "sana_sprint_0.6b_1024px_diffusers": Recipe(2, 4.5, 1024),
-    "flux.1-schnell": Recipe(4, 0.0, 1024, "madebyollin/taef1", extra={"max_sequence_length": 256}),
+_SAMPLING = {
+    "sdxs-512-dreamshaper": Sampling(1, 0.0, 512),
+    "sd-turbo": Sampling(1, 0.0, 512, "madebyollin/taesd", half_variant="fp16"),
+    "sdxl-turbo": Sampling(1, 0.0, 512, "madebyollin/taesdxl", half_variant="fp16"),
+    "lcm_dreamshaper_v7": Sampling(4, 8.0, 768, "madebyollin/taesd"),
+    "sana_sprint_0.6b_1024px_diffusers": Sampling(2, 4.5, 1024),
+    "flux.1-schnell": Sampling(
+        4, 0.0, 1024, "madebyollin/taef1", extra={"max_sequence_length": 256}
+    ),
 }
 
 
-def recipe_for(checkpoint: Checkpoint) -> Recipe:
+def sampling_for(checkpoint: Checkpoint) -> Sampling:
     """Go by the last part of the name, so that mirrors and copies in folders are known too."""
-    recipe = _RECIPES.get(PurePath(checkpoint.name).name.lower(), Recipe())
+    sampling = _SAMPLING.get(PurePath(checkpoint.name).name.lower(), Sampling())
     # A folder must work offline, with whichever files it has.
-    return replace(recipe, decoder=None, half_variant=None) if checkpoint.local else recipe
+    return replace(sampling, decoder=None, half_variant=None) if checkpoint.local else sampling
