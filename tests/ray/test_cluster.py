@@ -3,11 +3,12 @@
 import importlib
 import json
 import platform
+from functools import partial
+from itertools import count, takewhile
 from types import SimpleNamespace
 
 import pytest
 from ray.cluster_utils import Cluster
-from ray.data import DataContext
 
 import zlavi
 from zlavi_ray.connection import connected, loopback_only
@@ -23,8 +24,8 @@ TEXTS = [f"{LABELS[number % 3]} thing {number}" for number in range(4000)]
 @pytest.fixture(scope="module")
 def cluster(sandbox, tmp_path_factory):
     caches = [tmp_path_factory.mktemp("node") for _ in range(2)]
-    # Otherwise the first worker to start could take all these short jobs.
-    sandbox.setattr(DataContext.get_current(), "wait_for_min_actors_s", 120)
+    sandbox.setenv("RAY_health_check_initial_delay_ms", "0")  # To notice a lost node sooner.
+    sandbox.setenv("RAY_health_check_period_ms", "500")
     with loopback_only():
         nodes = Cluster()
         try:
@@ -42,12 +43,13 @@ def echo(cluster):
     return importlib.import_module("ray_toys").Echo
 
 
-def test_synthesis_gives_the_answers_and_pictures_of_one_process(cluster, toy_solver):
-    settings = {"imaginers": "swatches", "vision": "eye", "candidates": 1, "on_demand": False}
+def test_synthesis_gives_the_answers_and_pictures_of_one_process(cluster, toy_solver, tmp_path):
+    settings = {"vision": "eye", "candidates": 1, "on_demand": False}
+    settings["imaginers"] = f"swatches:{tmp_path}"
     texts = [text if number % 20 == 0 else "a thing" for number, text in enumerate(TEXTS)]
-    alone, spread = (
+    spread, alone = (
         toy_solver(executor=executor, **settings).solve(texts, LABELS, task="plain", explain=True)
-        for executor in (None, "ray")
+        for executor in ("ray", None)
     )
     assert spread.answers == alone.answers
     assert spread.pictures == alone.pictures
@@ -79,11 +81,11 @@ def test_a_killed_worker_loses_and_repeats_no_row(cluster, cli, tmp_path):
     assert spread == solve("alone.jsonl")
 
 
-def test_a_stream_is_read_lazily_by_one_lasting_worker_on_each_gpu(echo):
+def test_a_stream_is_read_lazily_by_one_lasting_worker_on_each_gpu(echo, tmp_path):
     read = []
     jobs = (read.append(number) or number for number in range(80))
     results = []
-    for result in RayExecutor().map(echo, jobs):
+    for result in RayExecutor().map(partial(echo, tmp_path), jobs):
         assert len(read) - len(results) <= 2 * JOBS_PER_WORKER
         results.append(result)
     numbers, instances, nodes, gpus = zip(*results, strict=True)
@@ -106,7 +108,7 @@ def test_a_job_that_kills_every_worker_ends_the_run(echo):
 def test_one_cache_folder_for_all_nodes_is_refused(echo, tmp_path):
     executor = RayExecutor().within(zlavi.Context(zlavi.Settings(cache_dir=str(tmp_path))))
     with pytest.raises(zlavi.InputError, match="set ZLAVI_CACHE_DIR on each node"):
-        list(executor.map(echo, range(1000)))
+        list(executor.map(echo, count()))
 
 
 def test_a_worker_that_cannot_start_ends_the_run(echo):
@@ -120,14 +122,24 @@ def test_a_worker_that_cannot_start_ends_the_run(echo):
 
 def test_the_nodes_that_are_left_finish_the_jobs_of_a_lost_one(cluster, echo, caplog):
     doomed = cluster.nodes.add_node(num_cpus=1, num_gpus=1, dashboard_agent_listen_port=0)
-    results = []
-    for result in RayExecutor().map(echo, range(90)):
-        results.append(result)
-        if result[2] == doomed.node_id and doomed.any_processes_alive():
+    jobs = takewhile(lambda _: not caplog.messages, count())
+    read, numbers = [], []
+    for number, _, node, _ in RayExecutor().map(echo, (read.append(job) or job for job in jobs)):
+        numbers.append(number)
+        if node == doomed.node_id and doomed.any_processes_alive():
             cluster.nodes.remove_node(doomed, allow_graceful=False)
     assert not doomed.any_processes_alive()
-    assert [number for number, *_ in results] == list(range(90))
-    assert "A Ray node was lost. The others take its jobs." in caplog.messages
+    assert numbers == read
+    assert caplog.messages == ["A Ray worker was lost. Another takes its job."]
+
+
+def test_losing_the_only_node_with_room_ends_the_run(cluster, echo):
+    doomed = cluster.nodes.add_node(num_cpus=2, dashboard_agent_listen_port=0)
+    results = RayExecutor(cpus=2, gpus=0).map(echo, count())
+    next(results)
+    cluster.nodes.remove_node(doomed, allow_graceful=False)
+    with pytest.raises(zlavi.InputError, match="room for 0 workers"):
+        list(results)
 
 
 def test_no_jobs_give_no_results(echo):

@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 import zlavi
 import zlavi_ray
 from zlavi.testing import check_plugin
+from zlavi_ray.allocation import Allocation
 from zlavi_ray.executor import RayExecutor
-from zlavi_ray.pool import Pool
 
 
 def test_the_plugin_keeps_its_contract():
@@ -24,7 +24,7 @@ def test_a_private_ray_stays_on_loopback_and_ends_with_the_run(sandbox, cli, mon
     arguments = ["--task", "plain", "--scorer", "sockets", "--imaginer", "none", "--json"]
     done = cli("solve", "text", "--label", "a", "--label", "b", "--executor", "ray", *arguments)
     assert done.returncode == 0, done.stderr
-    assert [line for line in done.stderr.splitlines() if "Set ray log level" not in line] == []
+    assert done.stderr == ""
     seen = [name.split(" ", 1) for name in json.loads(done.stdout)["counts"]]
     addresses, programs, statistics, pids = (
         {value for kind, value in seen if kind == wanted}
@@ -54,7 +54,7 @@ def test_a_malformed_address_is_refused(address):
 
 
 @pytest.mark.parametrize(
-    ("nodes", "options", "pool"),
+    ("nodes", "options", "allocation"),
     [
         ([{"CPU": 2}], {}, (1, 2, 0)),
         ([{"CPU": 2}], {"workers": 2}, (2, 1, 0)),
@@ -64,18 +64,18 @@ def test_a_malformed_address_is_refused(address):
         ([{"CPU": 16, "GPU": 2}], {"gpus": 0}, (4, 4, 0)),
     ],
 )
-def test_the_pool_fills_the_gpus_or_else_the_cores(nodes, options, pool):
-    assert Pool.fit(nodes, **options) == pool
+def test_workers_fill_the_gpus_or_else_the_cores(nodes, options, allocation):
+    assert Allocation.fit(nodes, **options) == allocation
 
 
 @pytest.mark.parametrize("options", [{"workers": 3}, {"cpus": 4}, {"gpus": 1}])
-def test_a_pool_that_would_never_start_is_refused(options):
+def test_workers_that_would_never_start_are_refused(options):
     with pytest.raises(zlavi.InputError, match="Ray has room for"):
-        Pool.fit([{"CPU": 2}], **options)
+        Allocation.fit([{"CPU": 2}], **options)
 
 
 @given(st.lists(st.tuples(st.integers(8, 64), st.integers(1, 8)), min_size=1, max_size=5))
 def test_every_gpu_gets_a_worker_that_fits_its_node(nodes):
-    pool = Pool.fit([{"CPU": cpus, "GPU": gpus} for cpus, gpus in nodes])
-    assert pool.workers == sum(gpus for _, gpus in nodes)
-    assert all(pool.cpus * gpus <= cpus for cpus, gpus in nodes)
+    allocation = Allocation.fit([{"CPU": cpus, "GPU": gpus} for cpus, gpus in nodes])
+    assert allocation.workers == sum(gpus for _, gpus in nodes)
+    assert all(allocation.cpus * gpus <= cpus for cpus, gpus in nodes)

@@ -14,10 +14,21 @@ from PIL import Image
 import zlavi
 
 
+def wait_for_two(folder):
+    """Otherwise the first worker to start could take all of a test's short jobs."""
+    Path(folder, str(os.getpid())).touch()
+    while len(list(Path(folder).iterdir())) < 2:
+        time.sleep(0.05)
+
+
+@dataclass
 class Swatches(zlavi.Generator):
-    """Draws the colour that the seed spells."""
+    """Draws the colour that the seed spells, once two processes have come to `meeting`."""
+
+    meeting: str = ""
 
     def draw(self, prompts):
+        wait_for_two(self.meeting)
         images = (Image.new("RGB", (8, 8), prompt.seed % 2**24) for prompt in prompts)
         return [zlavi.Picture.from_image(image, "swatch") for image in images]
 
@@ -81,7 +92,9 @@ class Sockets(zlavi.Scorer):
 class Echo:
     """A worker that tells where it runs, and which instance it is."""
 
-    def __init__(self):
+    def __init__(self, meeting=None):
+        if meeting:
+            wait_for_two(meeting)
         self.instance = os.urandom(8)
 
     def __call__(self, job):
@@ -96,7 +109,7 @@ class Echo:
 
 @zlavi.hookimpl
 def zlavi_imaginers():
-    return [zlavi.Factory("swatches", Swatches)]
+    return [zlavi.Factory("swatches", Swatches, argument="meeting")]
 
 
 @zlavi.hookimpl

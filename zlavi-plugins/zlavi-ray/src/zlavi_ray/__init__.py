@@ -1,4 +1,4 @@
-"""Run zlavi across GPUs and machines on Ray Data."""
+"""Run zlavi across GPUs and machines on Ray."""
 
 import zlavi
 

@@ -1,7 +1,7 @@
 """Starting or joining Ray, quietly and without reporting to anyone.
 
-Ray has no settings for some of this, so its internals are patched. Should it rename one, the
-patch fails before Ray starts.
+Ray has no settings for some of this, so its internals are patched, and its version is bounded.
+Before raising the bound, run tests/ray: it checks which addresses a private Ray uses.
 """
 
 import logging
@@ -13,7 +13,6 @@ from unittest.mock import patch
 from urllib.parse import urlsplit
 
 import ray
-import ray.data
 
 import zlavi
 
@@ -24,7 +23,8 @@ def connected(address: str | None) -> Iterator[None]:
     with ExitStack() as stack:
         stack.enter_context(patch.dict(os.environ, RAY_USAGE_STATS_ENABLED="0"))
         if not ray.is_initialized():
-            stack.enter_context(_quiet())
+            # Ray reports a dead worker on standard output, where the answers go.
+            stack.enter_context(patch("ray._private.worker._worker_logs_enabled", new=False))
             stack.callback(ray.shutdown)
             if address is None:
                 stack.enter_context(loopback_only())
@@ -48,28 +48,16 @@ def loopback_only() -> Iterator[None]:
         yield
 
 
-@contextmanager
-def _quiet() -> Iterator[None]:
-    logging.getLogger("ray.data").setLevel(logging.CRITICAL)
-    with (
-        # Every Ray Data pool sets off a false alarm about its constructor's arguments.
-        patch.dict(os.environ, {"RAY_BACKEND_LOG_LEVEL": "fatal", **os.environ}),
-        # Ray reports a dead worker on standard output, where the answers go.
-        patch("ray._private.worker._worker_logs_enabled", new=False),
-    ):
-        yield
-
-
 def _connect(address: str) -> None:
     try:
         if address not in ("local", "auto"):
-            _knock(address)
+            _check_reachable(address)
         ray.init(address, log_to_driver=False, logging_level=logging.CRITICAL)
     except Exception as error:  # Ray raises many unrelated types.
         raise zlavi.UnavailableError(f"Cannot use Ray at {address!r}: {error}") from error
 
 
-def _knock(address: str) -> None:
+def _check_reachable(address: str) -> None:
     """Fail at once where Ray would retry for minutes."""
     parts = urlsplit(f"//{address}")
     if parts.path or not (parts.hostname and parts.port):

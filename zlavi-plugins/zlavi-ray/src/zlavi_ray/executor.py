@@ -1,15 +1,13 @@
 """The executor and its options."""
 
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from itertools import chain
 from typing import Annotated, TypeVar
 
 from msgspec import Meta
 
 import zlavi
-from zlavi_ray.pool import Pool
+from zlavi_ray.allocation import Allocation
 
 In = TypeVar("In")
 Out = TypeVar("Out")
@@ -17,7 +15,7 @@ Out = TypeVar("Out")
 
 @dataclass
 class RayExecutor(zlavi.Executor):
-    """Spreads jobs over a pool of Ray Data workers."""
+    """Spreads jobs over Ray actors."""
 
     address: str | None = None
     """A cluster's HOST:PORT, or "auto". By default a private Ray runs on this machine."""
@@ -31,34 +29,11 @@ class RayExecutor(zlavi.Executor):
     def map(
         self, make_worker: Callable[[], Callable[[In], Out]], jobs: Iterable[In]
     ) -> Iterator[Out]:
-        """Ray replaces a worker that dies. If a node is lost, a new pool takes over its jobs."""
-        from ray.exceptions import RayActorError
-
+        """A job whose worker or node is lost goes to another worker."""
         from zlavi_ray.connection import connected
-        from zlavi_ray.stream import NodeLostError, live_nodes, stream
+        from zlavi_ray.stream import Stream, live_nodes
 
-        unfinished: deque[In] = deque()
-
-        def noted(job: In) -> In:
-            unfinished.append(job)
-            return job
-
-        unread = map(noted, jobs)
         gpus = 0 if self.context.settings.device == "cpu" else self.gpus
         with connected(self.address):
-            while True:
-                pool = Pool.fit(list(live_nodes().values()), self.workers, self.cpus, gpus)
-                remaining = chain(list(unfinished), unread)
-                try:
-                    for result in stream(make_worker, remaining, pool, self.context):
-                        unfinished.popleft()
-                        yield result
-                except NodeLostError:
-                    self.context.progress.notice("A Ray node was lost. The others take its jobs.")
-                except RayActorError as error:
-                    raise zlavi.UnavailableError(
-                        f"A Ray worker cannot start: {str(error).strip().splitlines()[-1]}. "
-                        "Every node needs zlavi-ray and the plugins in use."
-                    ) from error
-                else:
-                    return
+            allocation = Allocation.fit(live_nodes(), self.workers, self.cpus, gpus)
+            yield from Stream(make_worker, allocation, self.context).map(jobs)

@@ -1,183 +1,147 @@
-"""A stream of jobs through one Ray Data pool, whose workers last as long as the stream.
+"""A stream of jobs through Ray actors, which last as long as the stream.
 
-Ray Data cannot read from an iterator. So an actor holds the jobs that are under way, and the data
-set holds only their numbers. Ray can repeat any step after a failure, since a job is kept until
-its result has been read.
+Only a worker that is up gets a job, so none waits for a worker that has nowhere to start.
 """
 
-import asyncio
-import itertools
-import logging
-import os
 import pickle
-import platform
-from collections import Counter, defaultdict
-from collections.abc import Callable, Generator, Iterable, Iterator
-from functools import cached_property
-from logging.handlers import BufferingHandler
-from typing import Any, NamedTuple
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any
 
 import ray
-import ray.data
+from ray.exceptions import RayActorError, RayError, RayTaskError
 
 import zlavi
-from zlavi_ray.pool import Pool
+from zlavi_ray.allocation import Allocation
+from zlavi_ray.worker import Outcome, Worker, this_node
 
 ATTEMPTS = 3
 JOBS_PER_WORKER = 3
 """How far reading may run ahead of the oldest unfinished job."""
-_SECONDS_BETWEEN_ROLL_CALLS = 2
+_SECONDS_BETWEEN_CHECKS = 2
 
 
-class NodeLostError(Exception):
-    """A node that the pool counted on is gone. Ray would wait for ever to replace its workers."""
+@dataclass
+class _Job:
+    data: bytes
+    assigned: bool = False
+    deaths: int = 0
+    outcome: Outcome | None = None
 
 
-class _Outcome(NamedTuple):
-    result: Any
-    error: Exception | None
-    notices: list[str]
+class Stream:
+    """Gives each job to an idle worker, and to another if that one dies."""
 
-
-class _Feed:
-    def __init__(self) -> None:
-        self._jobs: defaultdict[int, asyncio.Future[bytes | None]] = defaultdict(asyncio.Future)
-        self._attempts: Counter[int] = Counter()
-        self._read = 0
-
-    async def put(self, number: int, job: bytes | None) -> None:
-        """None ends the stream."""
-        self._jobs[number].set_result(job)
-
-    async def exists(self, number: int) -> bool:
-        return number < self._read or await asyncio.shield(self._jobs[number]) is not None
-
-    async def take(self, number: int) -> bytes | None:
-        """None for a job that kills every worker, which Ray would retry for ever."""
-        self._attempts[number] += 1
-        return self._jobs[number].result() if self._attempts[number] <= ATTEMPTS else None
-
-    async def drop_oldest(self) -> None:
-        del self._jobs[self._read], self._attempts[self._read]
-        self._read += 1
-
-
-class _Worker:
     def __init__(
-        self, make: Callable[[], Callable[[Any], Any]], feed: Any, home: str, cache_dir: str | None
+        self,
+        make_worker: Callable[[], Callable[[Any], Any]],
+        allocation: Allocation,
+        context: zlavi.Context,
     ) -> None:
-        self._make, self._feed, self._home, self._cache_dir = make, feed, home, cache_dir
-        self._notices = BufferingHandler(capacity=10_000)
-        logging.getLogger("zlavi").addHandler(self._notices)
+        """No worker starts before `map`."""
+        cache_dir = context.settings.cache_dir if context.settings.cache else None
+        self._arguments = (make_worker, this_node(), cache_dir)
+        self._allocation = allocation
+        self._progress = context.progress
+        self._failed_starts = 0
+        self._idle: list[Any] = []
+        self._calls: dict[Any, tuple[Any, _Job | None]] = {}
+        """The worker and job of each call under way. A ping has no job."""
 
-    def __call__(self, row: dict[str, Any]) -> dict[str, bytes]:
-        job = ray.get(self._feed.take.remote(int(row["number"])))
-        result, error = None, None
+    def map(self, jobs: Iterable[Any]) -> Iterator[Any]:
+        """One result for each job, in order."""
+        unread = (_Job(pickle.dumps(job)) for job in jobs)
+        window = deque(islice(unread, JOBS_PER_WORKER * self._allocation.workers))
         try:
-            if job is None:
-                raise zlavi.UnavailableError(
-                    f"{ATTEMPTS} Ray workers died on the same batch. If they ran out of memory, "
-                    "lower ray.workers with --set. A new run resumes from the caches."
-                )
-            result = self._work(pickle.loads(job))
-        except (zlavi.ZlaviError, OSError) as failure:
-            error = failure
-        notices = [record.getMessage() for record in self._notices.buffer]
-        self._notices.flush()
-        return {"outcome": pickle.dumps(_Outcome(result, error, notices))}
+            for _ in range(min(self._allocation.workers, len(window))):
+                self._start_worker()
+            while window:
+                self._assign(window)
+                if outcome := window[0].outcome:
+                    window.popleft()
+                    yield self._result(outcome)
+                    window.extend(islice(unread, 1))
+                else:
+                    self._await_reply()
+        finally:
+            for worker in [*self._idle, *(worker for worker, _ in self._calls.values())]:
+                ray.kill(worker)
 
-    @cached_property
-    def _work(self) -> Callable[[Any], Any]:
-        if _this_node() != self._home:
-            if self._cache_dir:
-                raise zlavi.InputError(
-                    f"cache_dir={self._cache_dir!r} would be one cache for several machines. "
-                    "Leave it out, and set ZLAVI_CACHE_DIR on each node."
-                )
-            # The home folder may be a network drive, where SQLite is unsafe to share.
-            folder = zlavi.Settings().cache_folder / "nodes" / platform.node()
-            os.environ["ZLAVI_CACHE_DIR"] = str(folder)
-        return self._make()
+    def _start_worker(self) -> None:
+        _, cpus, gpus = self._allocation
+        actor = ray.remote(Worker).options(
+            num_cpus=cpus, num_gpus=gpus, scheduling_strategy="SPREAD"
+        )
+        self._ping(actor.remote(*self._arguments))
 
+    def _ping(self, worker: Any) -> None:
+        self._calls[worker.ping.remote()] = worker, None
 
-def stream(
-    make_worker: Callable[[], Callable[[Any], Any]],
-    jobs: Iterable[Any],
-    pool: Pool,
-    context: zlavi.Context,
-) -> Iterator[Any]:
-    """One result for each job, in order."""
-    here = {"num_cpus": 0, "label_selector": {"ray.io/node-id": _this_node()}}
-    feed: Any = ray.remote(_Feed).options(**here).remote()
-    cache_dir = context.settings.cache_dir if context.settings.cache else None
-    outcomes = _outcomes(feed, here, pool, (make_worker, feed, _this_node(), cache_dir))
+    def _assign(self, window: Iterable[_Job]) -> None:
+        waiting = (job for job in window if not job.assigned)
+        for job in islice(waiting, len(self._idle)):
+            worker = self._idle.pop()
+            job.assigned = True
+            self._calls[worker.run.remote(job.data)] = worker, job
 
-    def next_result() -> Any:
-        result, error, notices = next(outcomes)
-        feed.drop_oldest.remote()
-        for notice in notices:
-            context.progress.notice(f"On a worker: {notice}")
-        if error:
-            raise error
-        return result
+    def _await_reply(self) -> None:
+        done, _ = ray.wait(list(self._calls), timeout=_SECONDS_BETWEEN_CHECKS)
+        if not done:
+            # Ray would wait for ever if the nodes that are left had room for no worker.
+            Allocation.fit(live_nodes(), 1, self._allocation.cpus, self._allocation.gpus)
+            return
+        worker, job = self._calls.pop(done[0])
+        self._idle.append(worker)
+        try:
+            reply = ray.get(done[0])
+        except RayTaskError:
+            raise  # A bug in the job's own code.
+        except RayError as error:
+            ray.kill(self._idle.pop())
+            if job:
+                self._reassign(job, error)
+            else:
+                self._count_failed_start(error)
+            self._start_worker()
+        else:
+            self._failed_starts = 0
+            if job:
+                job.outcome = pickle.loads(reply)
 
-    try:
-        sent, ahead = 0, JOBS_PER_WORKER * pool.workers
-        for job in jobs:
-            feed.put.remote(sent, pickle.dumps(job))
-            sent += 1
-            if sent >= ahead:
-                yield next_result()
-        for _ in range(min(sent, ahead - 1)):
-            yield next_result()
-        feed.put.remote(sent, None)  # Only now, since this also ends the roll calls.
-        if sent:
-            next(outcomes, None)  # Lets Ray Data finish and release its workers.
-    finally:
-        outcomes.close()
-        ray.kill(feed)
+    def _count_failed_start(self, error: RayError) -> None:
+        """One may be bad luck: Ray starts workers on a dead node until it notices the death."""
+        self._failed_starts += 1
+        broken = isinstance(error, RayActorError) and error.actor_init_failed
+        if broken or self._failed_starts >= ATTEMPTS * self._allocation.workers:
+            raise zlavi.UnavailableError(
+                f"A Ray worker cannot start: {str(error).strip().splitlines()[-1].rstrip('.')}. "
+                "Every node needs zlavi-ray and the plugins in use."
+            ) from error
 
+    def _reassign(self, job: _Job, error: RayError) -> None:
+        job.assigned = False
+        job.deaths += 1
+        if job.deaths == ATTEMPTS:
+            raise zlavi.UnavailableError(
+                f"{ATTEMPTS} Ray workers died on the same batch. If they ran out of memory, "
+                "lower ray.workers with --set. A new run resumes from the caches."
+            ) from error
+        self._progress.notice("A Ray worker was lost. Another takes its job.")
+        # If its whole node is gone, idle neighbours must not use up the job's attempts.
+        while self._idle:
+            self._ping(self._idle.pop())
 
-def _outcomes(
-    feed: Any, here: dict[str, Any], pool: Pool, arguments: tuple[object, ...]
-) -> Generator[_Outcome, None, None]:
-    nodes = set(live_nodes())
-
-    def numbers(_row: dict[str, Any]) -> Iterator[dict[str, int]]:
-        for number in itertools.count():
-            exists = feed.exists.remote(number)
-            while not ray.wait([exists], timeout=_SECONDS_BETWEEN_ROLL_CALLS)[0]:
-                if not nodes.issubset(live_nodes()):
-                    raise NodeLostError
-            if not ray.get(exists):
-                return
-            yield {"number": number}
-
-    start = ray.data.from_items([0])
-    options = start.context
-    options.execution_options.preserve_order = True
-    options.target_max_block_size = 1  # Each job is a block of its own, and is passed on at once.
-    options.execution_no_progress_timeout_s = -1  # One job can draw pictures for hours.
-    options.raise_original_map_exception = True
-    options.enable_progress_bars = options.print_on_execution_start = False
-    results = start.flat_map(numbers, **here).map(
-        _Worker,
-        fn_constructor_args=arguments,
-        compute=ray.data.ActorPoolStrategy(size=pool.workers, max_tasks_in_flight_per_actor=1),
-        num_cpus=pool.cpus,
-        num_gpus=pool.gpus,
-    )
-    # Prefetching would wait for a job that is sent only after this result is read.
-    batch: Any
-    for batch in results.iter_batches(batch_size=None, prefetch_batches=0, batch_format="pyarrow"):
-        yield from map(pickle.loads, batch["outcome"].to_pylist())
+    def _result(self, outcome: Outcome) -> Any:
+        for notice in outcome.notices:
+            self._progress.notice(f"On a worker: {notice}")
+        if outcome.error:
+            raise outcome.error
+        return outcome.result
 
 
-def live_nodes() -> dict[str, dict[str, float]]:
+def live_nodes() -> list[dict[str, float]]:
     """The resources of each node that is up."""
     nodes = ray.nodes()  # type: ignore[no-untyped-call]
-    return {node["NodeID"]: node["Resources"] for node in nodes if node["Alive"]}
-
-
-def _this_node() -> str:
-    return ray.get_runtime_context().get_node_id()
+    return [node["Resources"] for node in nodes if node["Alive"]]

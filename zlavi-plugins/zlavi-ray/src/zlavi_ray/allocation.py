@@ -8,7 +8,7 @@ import zlavi
 _MOST_CPUS = 4
 
 
-class Pool(NamedTuple):
+class Allocation(NamedTuple):
     """A number of equal workers."""
 
     workers: int
