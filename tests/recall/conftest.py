@@ -1,6 +1,9 @@
+import os
 import socket
+import ssl
 
 import pytest
+import trustme
 
 import zlavi
 from recall.service import KEY, Service
@@ -47,6 +50,8 @@ def network(request, monkeypatch):
         monkeypatch.setattr(socket.socket, "connect", guarded_connect)
         for variable in [*URL_VARIABLES, "SERPAPI_API_KEY", "OPENVERSE_TOKEN", "ZLAVI_CONTACT"]:
             monkeypatch.delenv(variable, raising=False)
+        for variable in [name for name in os.environ if name.lower().endswith("_proxy")]:
+            monkeypatch.delenv(variable)
     yield network
     for service in network.services:
         service.close()
@@ -68,6 +73,16 @@ def service(network, monkeypatch, pauses):
         monkeypatch.setenv(variable, service.url)
     monkeypatch.setenv("SERPAPI_API_KEY", KEY)
     return service
+
+
+@pytest.fixture
+def tls_service(network, monkeypatch, tmp_path):
+    """A server whose certificate is for pictures.test."""
+    authority, context = trustme.CA(), ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+    authority.issue_cert("pictures.test").configure_cert(context)
+    authority.cert_pem.write_to_path(tmp_path / "ca.pem")
+    monkeypatch.setenv("REQUESTS_CA_BUNDLE", str(tmp_path / "ca.pem"))
+    return network.serve(context)
 
 
 @pytest.fixture(scope="session")

@@ -3,6 +3,8 @@
 import io
 import json
 import random
+import select
+import socket
 import struct
 import threading
 import zlib
@@ -78,11 +80,31 @@ def in_turn(*responders):
     return lambda handler: (waiting.popleft() if len(waiting) > 1 else waiting[0])(handler)
 
 
+def relay(near, far):
+    """Pass bytes both ways until one end closes."""
+    while True:
+        [source, *_], _, _ = select.select([near, far], [], [])
+        if not (data := source.recv(65536)):
+            return
+        (far if source is near else near).sendall(data)
+
+
 class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         url = urlsplit(self.path)
         with suppress(OSError):  # Clients hang up on purpose.
             self.server.route(Request(url.path, dict(parse_qsl(url.query)), self.headers))(self)
+
+    def do_CONNECT(self):
+        """Act as a proxy, in whose eyes every name leads to loopback."""
+        self.server.tunnels.append(Request(self.path, {}, self.headers))
+        if self.server.tunnel_status != 200:
+            reply(status=self.server.tunnel_status)(self)
+            return
+        port = int(self.path.rpartition(":")[2])
+        with suppress(OSError), socket.create_connection(("127.0.0.1", port)) as far:
+            self.wfile.write(b"HTTP/1.0 200 OK\r\n\r\n")
+            relay(self.connection, far)
 
     def log_message(self, *_):
         pass
@@ -105,6 +127,8 @@ class Service(ThreadingHTTPServer):
         """Responders for the next searches. None lets one through."""
         self.searches = []
         self.downloads = []
+        self.tunnels = []
+        self.tunnel_status = 200
         threading.Thread(target=self.serve_forever, args=[0.005], daemon=True).start()
 
     def server_bind(self):

@@ -52,7 +52,9 @@ def test_a_passing_fault_is_not_cached_as_no_pictures(service, imaginer, fault):
 
 def test_a_block_on_every_download_fails_early(service, imaginer):
     service.offer(*[reply(status=403)] * 200)
-    with pytest.raises(zlavi.UnavailableError, match=r"20 of 20 downloads failed \(HTTP 403"):
+    with pytest.raises(
+        zlavi.UnavailableError, match=r"20 of 20 downloads failed \(HTTP 403.*ZLAVI_CONTACT"
+    ):
         imaginer().imagine("crane", 10)
 
 

@@ -1,18 +1,17 @@
 """Refusals use a mocked resolver, and the `network` fixture stops any stray connection."""
 
-import ssl
 import time
 from ipaddress import IPv6Address
 
 import pytest
-import trustme
 from hypothesis import given
 from hypothesis import strategies as st
 
-from recall.service import endless, png, ranks, reply
+from recall.service import endless, png, ranks, reply, stall
+from zlavi_recall.addresses import is_public
 from zlavi_recall.failures import FetchError
 from zlavi_recall.fetch import Client
-from zlavi_recall.guard import is_public
+from zlavi_recall.guard import Guard
 
 PRIVATE = [
     "127.0.0.1", "0.0.0.0", "10.1.2.3", "172.16.0.9", "192.168.1.1", "169.254.1.1", "100.64.0.1",
@@ -29,18 +28,13 @@ def client(service, seconds=10):
 
 @pytest.fixture
 def loopback_is_public(monkeypatch):
-    monkeypatch.setattr("zlavi_recall.guard.is_public", lambda address: address == "127.0.0.1")
+    monkeypatch.setattr("zlavi_recall.routes.is_public", lambda address: address == "127.0.0.1")
 
 
 @pytest.fixture
-def secure(network, monkeypatch, tmp_path, loopback_is_public):
-    """A TLS server whose certificate is for pictures.test."""
-    authority, context = trustme.CA(), ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
-    authority.issue_cert("pictures.test").configure_cert(context)
-    authority.cert_pem.write_to_path(tmp_path / "ca.pem")
-    monkeypatch.setenv("REQUESTS_CA_BUNDLE", str(tmp_path / "ca.pem"))
+def secure(network, tls_service, loopback_is_public):
     network.names["pictures.test"] = lambda: ["127.0.0.1"]
-    return network.serve(context)
+    return tls_service
 
 
 def test_addresses_are_classified():
@@ -108,13 +102,19 @@ def test_the_address_checked_is_the_one_connected_to(network, service, loopback_
         client(service).get(link)
 
 
-def test_proxies_and_netrc_are_not_used(network, service, monkeypatch, tmp_path):
+def test_netrc_is_not_used(service, monkeypatch, tmp_path):
     (tmp_path / "netrc").write_text("default login me password secret")
     monkeypatch.setenv("NETRC", str(tmp_path / "netrc"))
-    monkeypatch.setenv("http_proxy", network.serve().url)
-    monkeypatch.setenv("no_proxy", "")
     client(service).get(service.host(reply()))
     assert "Authorization" not in service.downloads[0].headers
+
+
+def test_the_check_and_a_timeout_need_no_private_name(network, service, monkeypatch):
+    monkeypatch.delattr(Guard, "get_connection_with_tls_context")
+    with pytest.raises(FetchError, match="no public address"):
+        client(service).get(network.serve().url)
+    with pytest.raises(FetchError, match=r"within 0\.2 s"):
+        client(service, 0.2).get(service.host(stall))
 
 
 def test_tls_verifies_the_name(service, secure):

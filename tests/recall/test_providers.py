@@ -99,6 +99,65 @@ def test_searches_outlast_passing_faults(service, imaginer, pauses, spec):
     assert pauses == [7, 2, 4, 8, pytest.approx(95, abs=5)]
 
 
+def commons_page(links, **position):
+    """The reply for files at these ranks. One with no link has no details in this reply."""
+    pages = [{"index": rank} for rank in range(len(links))]
+    for rank, link in enumerate(links):
+        if link:
+            file = {"url": link, "descriptionurl": f"https://example.test/{rank}"}
+            pages[rank]["imageinfo"] = [file]
+    return reply({"query": {"pages": pages}, "continue": position})
+
+
+def test_commons_does_not_follow_a_lone_files_old_revisions(service, imaginer):
+    service.offer_pictures(1)
+    service.faults.append(commons_page(service.results, iistart="2020-01-01T00:00:00Z"))
+    assert ranks(imaginer().imagine("crane", 5)) == [0]
+    assert len(service.searches) == 1
+
+
+def test_commons_ranks_a_page_whose_details_come_in_parts(service, imaginer):
+    service.offer_pictures(3)
+    first, second, third = service.results
+    service.faults += [
+        commons_page([None, None, None], iicontinue="A.jpg|1"),
+        commons_page([None, second, None], iicontinue="B.jpg|1"),
+        commons_page([first, None, third]),
+    ]
+    assert ranks(imaginer().imagine("crane", 5)) == [0, 1, 2]
+    assert service.searches[-1].params["iicontinue"] == "B.jpg|1"
+
+
+def test_only_wikimedia_is_sent_its_own_search_keyword(service, imaginer, monkeypatch):
+    imaginer().imagine("crane", 1)
+    monkeypatch.setattr("zlavi_recall.providers.commons.Commons.default_url", service.url)
+    imaginer().imagine("crane", 1)
+    sent = [search.params["gsrsearch"] for search in service.searches]
+    assert sent == ["crane", "filetype:bitmap crane"]
+
+
+def offer_openverse_thumbnails(service, responders):
+    service.offer_pictures(len(responders))
+    for number, (link, responder) in enumerate(zip(service.results, responders, strict=True)):
+        path = f"/v1/images/{number}/thumb/"
+        service.files[path], service.thumbnails[link] = responder, service.url + path
+
+
+def test_openverse_gets_its_token_with_thumbnails_and_nobody_else(service, imaginer, monkeypatch):
+    monkeypatch.setenv("OPENVERSE_TOKEN", "mine")
+    offer_openverse_thumbnails(service, [reply(status=424)])
+    imaginer("recall:openverse").imagine("crane", 1)
+    assert [one.headers["Authorization"] for one in service.downloads] == ["Bearer mine", None]
+
+
+def test_originals_serve_while_the_thumbnail_quota_is_spent(service, imaginer):
+    offer_openverse_thumbnails(service, [reply(status=429, Retry_After=80_000)] * 6)
+    openverse = imaginer("recall:openverse")
+    assert ranks(openverse.imagine("crane", 1)) == [0]
+    assert ranks(openverse.imagine("heron", 6)) == list(range(6))
+    assert sum("thumb" in one.path for one in service.downloads) == 1
+
+
 def test_commons_reports_lag_with_status_200(service, imaginer, pauses):
     service.offer_pictures(1)
     service.faults.append(reply({"error": {"code": "maxlag", "info": "Lagged"}}, Retry_After=5))
@@ -174,6 +233,7 @@ def test_commons_gets_the_contact_or_the_user_is_told_once(service, imaginer, mo
 
 
 def test_bing_uses_whichever_service_is_configured(service, imaginer, monkeypatch):
+    service.offer_pictures(1)
     imaginer("bing").imagine("crane", 1)
     monkeypatch.delenv("SEARXNG_URL")
     imaginer("bing").imagine("crane", 1)
@@ -190,6 +250,7 @@ def test_bing_uses_whichever_service_is_configured(service, imaginer, monkeypatc
 
 
 def test_the_cache_tells_providers_and_filters_apart_but_not_keys(service, imaginer, monkeypatch):
+    service.offer_pictures(2)
     for spec in PROVIDERS:
         imaginer(spec).picture_ids(["crane"])
     imaginer("bing:serpapi", safe_search=False).picture_ids(["crane"])

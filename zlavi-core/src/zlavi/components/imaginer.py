@@ -56,6 +56,8 @@ class Imaginer(Component):
 
     seeded: ClassVar[bool] = True
     """Clear it if the pictures do not depend on the run's seed, so that all seeds share them."""
+    reuses_empty: ClassVar[bool] = True
+    """Clear it if a text that got no pictures may get some when it is imagined again."""
 
     def imagine(self, text: str, count: int) -> Iterable[Picture]:
         """Up to `count` pictures, best first. None is a normal outcome; a failure must raise."""
@@ -91,7 +93,7 @@ class Imaginer(Component):
 
         identity = [self.fingerprint, count, self.context.settings.seed if self.seeded else None]
         return self.context.cache.shelf("pictures", identity, list[str]).through(
-            texts, imagine_each
+            texts, imagine_each, reusable=None if self.reuses_empty else bool
         )
 
     def picture(self, picture_id: str) -> Picture:

@@ -141,14 +141,20 @@ class Shelf(Generic[Value]):
             )
 
     def through(
-        self, keys: Sequence[Key], compute: Callable[[list[Key]], Iterable[Mapping[Key, Value]]]
+        self,
+        keys: Sequence[Key],
+        compute: Callable[[list[Key]], Iterable[Mapping[Key, Value]]],
+        reusable: Callable[[Value], bool] | None = None,
     ) -> list[Value]:
         """A value for each key, computing only the absent ones, each once.
 
         `compute` yields its results in batches, in any order. Each batch is stored as it comes.
+        A stored value that is not `reusable` counts as absent.
         """
         distinct = dict.fromkeys(keys)
         found = self.get(distinct)
+        if reusable:
+            found = {key: value for key, value in found.items() if reusable(value)}
         if missing := [key for key in distinct if key not in found]:
             for batch in compute(missing):
                 self.put(batch)

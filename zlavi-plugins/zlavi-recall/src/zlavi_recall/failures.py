@@ -18,14 +18,14 @@ class FetchError(Exception):
         self.retry_after = retry_after
 
 
-def persist(request: Callable[[], Result], *, attempts: int, patience: float) -> Result:
-    """Retry transient failures, unless the wait would end past `patience` seconds."""
+def with_retries(request: Callable[[], Result], *, attempts: int, seconds: float) -> Result:
+    """Retry transient failures, unless the wait would end past `seconds` seconds."""
     return tenacity.Retrying(
         retry=tenacity.retry_if_exception(
             lambda error: isinstance(error, FetchError) and error.transient
         ),
         wait=_pause,
-        stop=tenacity.stop_after_attempt(attempts) | tenacity.stop_before_delay(patience),
+        stop=tenacity.stop_after_attempt(attempts) | tenacity.stop_before_delay(seconds),
         reraise=True,
     )(request)
 

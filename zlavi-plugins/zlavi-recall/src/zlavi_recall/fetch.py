@@ -1,6 +1,7 @@
 """One HTTP request, capped in bytes and time."""
 
 import os
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -13,6 +14,7 @@ from zlavi_recall.guard import Guard
 
 Params = Mapping[str, str | int]
 MAX_REDIRECTS = 5
+_TUNNEL_REFUSED = re.compile(r"Tunnel connection failed: (\d{3})")
 
 
 class Reply(NamedTuple):
@@ -61,7 +63,7 @@ class Client:
 
     def _session(self, guard: Guard) -> requests.Session:
         session = requests.Session()
-        # A proxy would hide the address reached, and .netrc would log in wherever a result leads.
+        # .netrc would log in wherever a result leads. The guard chooses the proxy.
         session.trust_env = False
         session.verify = os.environ.get("REQUESTS_CA_BUNDLE") or True
         session.max_redirects = MAX_REDIRECTS
@@ -98,7 +100,11 @@ def _explained(error: Exception) -> FetchError:
         return FetchError(f"more than {MAX_REDIRECTS} redirects")
     if isinstance(error, ValueError):
         return FetchError(f"not a valid http(s) request ({type(error).__name__})")
+    if refused := _TUNNEL_REFUSED.search(str(error)):
+        return Reply(int(refused[1]), b"", 0).error("refused by the proxy")
     cause: BaseException = error
     while cause.__context__ and not getattr(cause, "strerror", None):
         cause = cause.__context__
-    return FetchError(getattr(cause, "strerror", None) or type(cause).__name__, transient=True)
+    reason = getattr(cause, "strerror", None) or type(cause).__name__
+    where = " at the proxy" if isinstance(error, requests.exceptions.ProxyError) else ""
+    return FetchError(reason + where, transient=True)

@@ -14,7 +14,7 @@ from pyrate_limiter import Duration, Limiter, Rate
 from urllib3.util import Url, parse_url
 
 import zlavi
-from zlavi_recall.failures import persist
+from zlavi_recall.failures import with_retries
 from zlavi_recall.fetch import Client, Params, Reply
 
 Body = TypeVar("Body")
@@ -45,7 +45,7 @@ class Options(NamedTuple):
     searches_per_minute: int | None
 
 
-class _Complaint(msgspec.Struct):
+class _ErrorBody(msgspec.Struct):
     error: object = ""
     detail: object = ""
 
@@ -59,6 +59,8 @@ class Provider(ABC):
     path: ClassVar[str]
     searches_per_minute = 60
     downloads_at_once = 8
+    silent_failures = False
+    """Whether a failed search can look like one that found nothing."""
     notice = ""
     """What to tell the user before the first search."""
 
@@ -69,7 +71,7 @@ class Provider(ABC):
         self.url = address._replace(auth=None, query=None, fragment=None).url.rstrip("/")
         self.user_agent = f"zlavi/{version('zlavi-recall')}"
         self.headers: dict[str, str] = {}
-        """Sent with searches, never with downloads."""
+        """Sent only to the service's own API."""
         if address.auth:
             login = b64encode(unquote_to_bytes(address.auth)).decode()
             self.headers["Authorization"] = f"Basic {login}"
@@ -107,16 +109,13 @@ class Provider(ABC):
             url = self.url + self.path
             return read(self._client.get(url, {**self.filters, **params}, self.headers))
 
-        return persist(attempt, attempts=6, patience=300)
+        return with_retries(attempt, attempts=6, seconds=300)
 
-    def download(self, link: str) -> bytes:
-        """The file behind a result's link."""
-        reply = self._client.get(link)
-        if reply.status != 200:
-            raise reply.error()
-        return reply.body
+    def download(self, link: str) -> Reply:
+        """Request the file behind a result's link."""
+        return self._client.get(link)
 
-    def shown(self, text: str) -> str:
+    def sanitised(self, text: str) -> str:
         """A stranger's text, made fit to print and store."""
         return "".join(char if char.isprintable() else " " for char in text[:_LONGEST_TEXT])
 
@@ -156,17 +155,17 @@ def per_minute(requests: int) -> Limiter:
 def decoded(reply: Reply, body_type: type[Body]) -> Body:
     """The body of a successful reply. Anything else is a failure, never an empty result."""
     if reply.status != 200:
-        raise reply.error(complaint(reply))
+        raise reply.error(error_message(reply))
     try:
         return msgspec.json.decode(reply.body, type=body_type)
     except (msgspec.DecodeError, UnicodeError) as error:
         raise reply.error(f"not the expected JSON ({error})", transient=True) from error
 
 
-def complaint(reply: Reply) -> str:
+def error_message(reply: Reply) -> str:
     """What the service says went wrong, if it says so in JSON."""
     try:
-        body = msgspec.json.decode(reply.body, type=_Complaint)
+        body = msgspec.json.decode(reply.body, type=_ErrorBody)
     except (msgspec.DecodeError, UnicodeError):
         return ""
     return str(body.error or body.detail)

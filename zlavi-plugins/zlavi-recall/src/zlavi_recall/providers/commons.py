@@ -11,6 +11,7 @@ from zlavi_recall.fetch import Params, Reply
 from zlavi_recall.providers.base import Hit, Options, Provider, decoded, setting
 
 _BUSY = ("maxlag", "ratelimited", "cirrussearch-too-busy-error", "cirrussearch-backend-error")
+_SET_CONTACT = "Set ZLAVI_CONTACT to your email or web address."
 
 
 class _Fact(Struct):
@@ -49,11 +50,12 @@ class _Body(Struct):
     batchcomplete: bool = False
     query: _Query = field(default_factory=_Query)
     error: _Error | None = None
+    warnings: dict[str, object] = {}
     next_page: dict[str, str | int] = field(name="continue", default_factory=dict)
 
 
 class Commons(Provider):
-    """Needs no key, but allows more searches to a user who gives a contact."""
+    """Needs no key, but limits a user who gives no contact."""
 
     title = "Wikimedia Commons"
     url_variable = "ZLAVI_COMMONS_URL"
@@ -65,13 +67,14 @@ class Commons(Provider):
     def __init__(self, options: Options) -> None:
         """Wikimedia wants the operator's contact, not the library's, in the User-Agent."""
         super().__init__(options)
-        if contact := setting("ZLAVI_CONTACT"):
-            self.user_agent += f" ({quote(contact, safe='@:/+;% ')})"
+        self._contact = setting("ZLAVI_CONTACT")
+        if self._contact:
+            self.user_agent += f" ({quote(self._contact, safe='@:/+;% ')})"
             self.searches_per_minute = 200
         else:
             self.notice = (
-                f"Wikimedia allows {self.searches_per_minute} searches a minute until you set "
-                "ZLAVI_CONTACT to your email or web address."
+                f"With no contact, Wikimedia allows {self.searches_per_minute} searches a minute "
+                f"and may refuse downloads. {_SET_CONTACT}"
             )
 
     @property
@@ -97,13 +100,32 @@ class Commons(Provider):
 
     def pages(self, query: str) -> Iterator[list[Hit]]:
         """Each reply says how to ask for the next."""
+        # Only Wikimedia's search engine knows this keyword. A plain wiki would look for the words.
+        terms = f"filetype:bitmap {query}" if self.url == self.default_url else query
         position: Params = {}
+        found: list[_Page] = []
         while True:
-            body = self.search({"gsrsearch": f"filetype:bitmap {query}", **position}, _read)
-            ranked = sorted(body.query.pages, key=lambda page: page.index)
-            yield [page.imageinfo[0].hit() for page in ranked if page.imageinfo]
-            if not (position := body.next_page):
+            body = self.search({"gsrsearch": terms, "gsrwhat": "text", **position}, _read)
+            if "search" in body.warnings:  # The engine only warns when it gives up on a search.
+                self.silent_failures = True
+            found += body.query.pages
+            # `iistart` leads through the old revisions of a lone file, which is the last result.
+            is_last = body.next_page in ({}, position) or "iistart" in body.next_page
+            position = body.next_page
+            # `iicontinue` leads to the details of more files on the same page.
+            if is_last or "iicontinue" not in position:
+                ranked = sorted(found, key=lambda page: page.index)
+                yield [page.imageinfo[0].hit() for page in ranked if page.imageinfo]
+                found = []
+            if is_last:
                 return
+
+    def download(self, link: str) -> Reply:
+        """Explain the refusal that a user with no contact may meet."""
+        reply = super().download(link)
+        if reply.status == 403 and not self._contact:
+            raise reply.error(f"Wikimedia wants a contact. {_SET_CONTACT}")
+        return reply
 
 
 def _read(reply: Reply) -> _Body:

@@ -1,11 +1,13 @@
 """Openverse, a catalogue of openly licensed pictures."""
 
+import time
 from collections.abc import Iterator
 
 from msgspec import Struct
 
 from zlavi_recall import queries
-from zlavi_recall.fetch import Params
+from zlavi_recall.failures import FetchError
+from zlavi_recall.fetch import Params, Reply
 from zlavi_recall.providers.base import Hit, Options, Provider, decoded, per_minute, setting
 
 # Past either, an anonymous user gets 401.
@@ -46,10 +48,13 @@ class Openverse(Provider):
     def __init__(self, options: Options) -> None:
         """Use the token in the environment, if there is one."""
         super().__init__(options)
-        self._thumbnails = per_minute(150)
         if token := setting("OPENVERSE_TOKEN"):
             self.headers["Authorization"] = f"Bearer {token}"
             self.searches_per_minute = 100
+        else:
+            self.notice += " It allows 200 searches a day until you set OPENVERSE_TOKEN."
+        self._thumbnails = per_minute(500 if token else 150)
+        self._no_thumbnails_until = 0.0
 
     @property
     def filters(self) -> Params:
@@ -68,8 +73,14 @@ class Openverse(Provider):
             if number >= body.page_count:
                 return
 
-    def download(self, link: str) -> bytes:
-        """Its thumbnails have a rate limit of their own."""
-        if link.startswith(self.url + self.path):
+    def download(self, link: str) -> Reply:
+        """Its thumbnails have a quota of their own. While that is spent, the originals serve."""
+        if not link.startswith(self.url + self.path):
+            return super().download(link)
+        if time.monotonic() >= self._no_thumbnails_until:
             self._thumbnails.try_acquire()
-        return super().download(link)
+            reply = self._client.get(link, headers=self.headers)
+            if reply.status != 429:
+                return reply
+            self._no_thumbnails_until = time.monotonic() + (reply.retry_after or 60)
+        raise FetchError("the quota of thumbnails is spent")

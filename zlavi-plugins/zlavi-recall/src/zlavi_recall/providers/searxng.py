@@ -30,6 +30,7 @@ class Searxng(Provider):
     title = "SearXNG"
     url_variable = "SEARXNG_URL"
     path = "/search"
+    silent_failures = True
 
     @property
     def filters(self) -> Params:

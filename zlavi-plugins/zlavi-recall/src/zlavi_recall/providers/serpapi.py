@@ -9,7 +9,7 @@ from msgspec import Struct, field
 import zlavi
 from zlavi_recall import queries
 from zlavi_recall.fetch import Params, Reply
-from zlavi_recall.providers.base import Hit, Options, Provider, complaint, decoded, setting
+from zlavi_recall.providers.base import Hit, Options, Provider, decoded, error_message, setting
 
 KEY_VARIABLE = "SERPAPI_API_KEY"
 _KEY_IN_URL = re.compile(r"(?<=api_key=)[^&\s]+")
@@ -38,6 +38,7 @@ class SerpApi(Provider):
     url_variable = "ZLAVI_SERPAPI_URL"
     default_url = "https://serpapi.com"
     path = "/search.json"
+    silent_failures = True
 
     def __init__(self, options: Options) -> None:
         """Also keep the key out of urllib3's log, which quotes URLs."""
@@ -61,23 +62,31 @@ class SerpApi(Provider):
         if not self._key:
             raise zlavi.UnavailableError(f"Set {KEY_VARIABLE} to your SerpApi key.")
         first = 1
-        while results := self.search({"q": query, "first": first, "api_key": self._key}, _read):
+        while results := self._page(query, first):
             yield [Hit.of(one.thumbnail, one.original, page=one.source) for one in results]
             first += len(results)
 
-    def shown(self, text: str) -> str:
+    def sanitised(self, text: str) -> str:
         """Also without the key, should the service echo it."""
-        return super().shown(text.replace(self._key, "***"))
+        return super().sanitised(text.replace(self._key, "***"))
+
+    def _page(self, query: str, first: int) -> list[_Result]:
+        params: Params = {"q": query, "first": first, "api_key": self._key}
+        results = self.search(params, _read)
+        if not results and first == 1:
+            # SerpApi repeats a false empty from its own cache for an hour.
+            return self.search({**params, "no_cache": "true"}, _read)
+        return results
 
 
 def _read(reply: Reply) -> list[_Result]:
     # The hourly limit has the same status, but passes.
-    if reply.status == 429 and _OUT_OF_SEARCHES.search(complaint(reply)):
-        raise reply.error(complaint(reply), transient=False)
+    if reply.status == 429 and _OUT_OF_SEARCHES.search(error_message(reply)):
+        raise reply.error(error_message(reply), transient=False)
     body = decoded(reply, _Body)
     # An `error` beside "Success" only says that Bing found nothing.
     if body.search_metadata.status != "Success":
-        raise reply.error(complaint(reply) or "the search did not succeed", transient=True)
+        raise reply.error(error_message(reply) or "the search did not succeed", transient=True)
     return body.images_results
 
 

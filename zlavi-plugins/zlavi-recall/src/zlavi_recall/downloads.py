@@ -9,20 +9,20 @@ from functools import partial
 from more_itertools import take
 
 import zlavi
-from zlavi_recall.failures import FetchError, persist
+from zlavi_recall.failures import FetchError, with_retries
 from zlavi_recall.providers.base import Hit, Provider
 
 STORED_SIDE = 512
 # How far useless results may outnumber pictures before a search is not worth going on with.
 _MAX_WASTE = 20
 # So many failures beyond the pictures got are no longer bad luck.
-_SUSPICIOUS = 5
+_OUTAGE_FAILURES = 5
 # A picture just under the pixel cap takes a gigabyte to decode, so threads take turns.
 _DECODING = threading.Lock()
 
 
 @dataclass
-class Harvest:
+class Downloads:
     """The pictures for one text."""
 
     provider: Provider
@@ -32,10 +32,12 @@ class Harvest:
     failures: list[FetchError] = field(default_factory=list)
     _tried: int = 0
 
-    def gather(self, hits: Iterator[Hit]) -> None:
+    def fetch(self, hits: Iterator[Hit]) -> None:
         """Download results until there are enough. Which are kept does not depend on timing."""
         with ThreadPoolExecutor(self.provider.downloads_at_once) as pool:
-            while not self._hopeless and (wave := take(self.count - len(self.pictures), hits)):
+            while not self._should_give_up and (
+                wave := take(self.count - len(self.pictures), hits)
+            ):
                 self._tried += len(wave)
                 for outcome in pool.map(self._download, wave):
                     if isinstance(outcome, FetchError):
@@ -48,22 +50,22 @@ class Harvest:
         transient = [failure for failure in self.failures if failure.transient]
         if self.pictures:
             short = len(self.pictures) < self.count
-            outage = short and len(transient) >= len(self.pictures) + _SUSPICIOUS
+            outage = short and len(transient) >= len(self.pictures) + _OUTAGE_FAILURES
         else:
-            outage = bool(transient) or len(self.failures) >= _SUSPICIOUS
+            outage = bool(transient) or len(self.failures) >= _OUTAGE_FAILURES
         if outage:
             example = (transient or self.failures)[0]
             raise FetchError(f"{len(self.failures)} of {self._tried} downloads failed ({example})")
 
     @property
-    def _hopeless(self) -> bool:
+    def _should_give_up(self) -> bool:
         return self._tried - len(self.pictures) >= len(self.pictures) + _MAX_WASTE
 
     def _download(self, hit: Hit) -> zlavi.Picture | FetchError:
         failures = []
         for link in hit.links:
             try:
-                data = persist(partial(self.provider.download, link), attempts=3, patience=20)
+                data = with_retries(partial(self._file, link), attempts=3, seconds=20)
                 with _DECODING:
                     return self._picture(data, hit, link).thumbnail(STORED_SIDE)
             except FetchError as error:
@@ -73,6 +75,13 @@ class Harvest:
                 failures.append(FetchError("not a readable picture"))
         return max(failures, key=lambda failure: failure.transient)
 
+    def _file(self, link: str) -> bytes:
+        reply = self.provider.download(link)
+        if reply.status != 200:
+            raise reply.error()
+        return reply.body
+
     def _picture(self, data: bytes, hit: Hit, link: str) -> zlavi.Picture:
         origin = hit.page if hit.page and hit.page.startswith(("http://", "https://")) else link
-        return zlavi.Picture(data, self.provider.shown(origin), self.provider.shown(hit.credit))
+        sanitised = self.provider.sanitised
+        return zlavi.Picture(data, sanitised(origin), sanitised(hit.credit))
