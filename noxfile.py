@@ -1,6 +1,7 @@
 """Checks, builds and test matrices. docs/development.md describes the sessions."""
 
 import json
+import os
 import platform
 import re
 import shutil
@@ -130,6 +131,26 @@ def live_services(session: nox.Session) -> None:
     """Search the real picture services."""
     _install_everything(session)
     session.run("pytest", "tests/recall", "-m", "live", *session.posargs)
+
+
+@nox.session
+def mediawiki(session: nox.Session) -> None:
+    """Recall pictures from Debian's MediaWiki, on loopback."""
+    if not shutil.which("apt-get"):
+        session.skip("This needs Debian")
+    _install_everything(session)
+    root = [] if os.geteuid() == 0 else ["sudo"]
+    php = [f"php-{part}" for part in ("cli", "gd", "intl", "mbstring", "sqlite3", "xml")]
+    session.run(*root, "apt-get", "update", "-qq", external=True)
+    session.run(*root, "apt-get", "install", "-yqq", "--no-install-recommends", *php, external=True)
+    with tempfile.TemporaryDirectory() as folder:
+        # Only unpacked, because installing the package would start Apache on every interface.
+        with session.chdir(folder):
+            session.run("apt-get", "download", "mediawiki", "mediawiki-classes", external=True)
+            for package in Path().glob("*.deb"):
+                session.run("dpkg-deb", "--extract", package, ".", external=True)
+        env = {"ZLAVI_TEST_MEDIAWIKI": f"{folder}/usr/share/mediawiki"}
+        session.run("pytest", "tests/recall/test_mediawiki.py", *session.posargs, env=env)
 
 
 @nox.session

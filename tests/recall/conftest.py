@@ -17,6 +17,7 @@ class Network:
     def __init__(self):
         self.names = {"127.0.0.1": lambda: ["127.0.0.1"]}
         self.services = []
+        self.other_ports = []
         self.connections = []
 
     def serve(self, tls=None):
@@ -32,7 +33,8 @@ class Network:
 
     def admit(self, address):
         self.connections.append(address)
-        if address not in [("127.0.0.1", service.server_port) for service in self.services]:
+        ports = [*(service.server_port for service in self.services), *self.other_ports]
+        if address not in [("127.0.0.1", port) for port in ports]:
             pytest.fail(f"Stopped a connection to {address}")
 
 
