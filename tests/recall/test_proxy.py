@@ -52,7 +52,8 @@ def test_a_name_that_only_the_proxy_knows_needs_its_certificate(proxy, site):
         get(link.replace("pictures.test", "other.test"))
 
 
-def test_a_plain_link_goes_to_the_http_proxy(network, proxy):
+def test_a_plain_link_goes_to_the_http_proxy(network, proxy, monkeypatch):
+    monkeypatch.setenv("HTTP_PROXY", proxy.url.removeprefix("http://"))
     network.names["pictures.test"] = lambda: [PUBLIC]
     link = proxy.host(reply(b"picture")).replace(proxy.url, "http://pictures.test")
     assert get(link).body == b"picture"

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
-from requests.utils import get_environ_proxies, prepend_scheme_if_needed
+from requests.utils import get_environ_proxies
 
 from zlavi_recall.addresses import is_public, is_public_name, resolve
 from zlavi_recall.failures import FetchError
@@ -41,8 +41,9 @@ def route_to(url: str, trusted_url: str) -> Route:
 
 
 def _through(proxy: str, scheme: str) -> Route:
+    if "://" not in proxy:
+        proxy = f"http://{proxy}"
     try:
-        proxy = prepend_scheme_if_needed(proxy, "http")
         _, host, port = _origin(proxy)
     except ValueError:
         raise FetchError(f"{scheme.upper()}_PROXY is no http(s) address") from None
