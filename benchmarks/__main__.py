@@ -5,7 +5,7 @@ import sys
 
 import click
 
-from benchmarks import grid, peers, scale, stages
+from benchmarks import grid, peers, report, scale, stages
 
 BENCHMARKS = {
     "pipeline": peers.zero_shot_pipeline,
@@ -18,6 +18,7 @@ BENCHMARKS = {
     "start-up": scale.start_up,
     "streaming": scale.streaming,
     "index": scale.large_index,
+    "report": report.large_page,
     "grid": grid.cases,
 }
 

@@ -1,5 +1,6 @@
 """Runs made from given scores, with no model."""
 
+import numpy as np
 from msgspec.structs import replace
 from PIL import Image
 
@@ -37,6 +38,15 @@ def run_of(answers, *, task="pets", sizes=None, pictures=None, **settings):
     }
     draft = zlavi.Result(items=len(answers), config=config, answers=answers, **empty)
     return replace(zlavi.fuse(draft), pictures=pictures or {})
+
+
+def believed(id_, right, text=None, *, kind="topic", row=None, **probabilities):
+    """A row on which the one scorer gives each label this probability. `right` names the gold."""
+    labels = tuple(probabilities)
+    scores = {"sbert": np.log(list(probabilities.values())).tolist()}
+    made = answer(id_, None, scores, labels, text=text)
+    gold = None if right is None else zlavi.Gold(tuple(map(labels.index, right.split())))
+    return replace(made, row=replace(made.row, **row or {}), gold=gold, kind=kind)
 
 
 def votes(group="", **marks):
