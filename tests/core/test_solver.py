@@ -9,7 +9,6 @@ from hypothesis import strategies as st
 
 import zlavi
 from zlavi.data.answers import best_option
-from zlavi_learn.means import refine
 
 
 def answers(result):
@@ -135,15 +134,3 @@ def test_a_component_pickles_without_its_context():
     scorer = Faulty("few").within(zlavi.Context(), "mine")
     scorer.context.cache.usage()
     assert pickle.loads(pickle.dumps(scorer)) == scorer
-
-
-@pytest.mark.parametrize("shares", [(0.5, 0.5), (0.9, 0.1), (1.0, 0.0)])
-def test_adapting_helps_whether_or_not_labels_are_balanced(shares):
-    random = np.random.default_rng(0)
-    right = random.choice(2, 400, p=shares)
-    embeddings = zlavi.unit(2 * np.eye(64)[right] + random.normal(size=(400, 64)) / 2)
-    logits = 1.2 * np.eye(2)[right] + random.normal(size=(400, 2))
-    before, after = (
-        (one.argmax(axis=1) == right).mean() for one in (logits, refine(logits, embeddings))
-    )
-    assert after > before + 0.05

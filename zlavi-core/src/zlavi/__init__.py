@@ -23,7 +23,7 @@ from zlavi.data.cells import as_json, as_text, shown
 from zlavi.data.errors import InputError, StorageError, UnavailableError, ZlaviError
 from zlavi.data.pictures import Imagination, Picture, UnreadablePictureError
 from zlavi.data.questions import Completion, Contrast, Gold, Item, Phrasing, Question, Row, Scheme
-from zlavi.data.results import Config, Result
+from zlavi.data.results import Config, Result, Validation
 from zlavi.data.scores import VISION_ROLES, Card, Role, Scale, Scores
 from zlavi.data.settings import Settings
 from zlavi.data.tables import Cells, Grid, InputFile, Table
@@ -95,6 +95,7 @@ __all__ = [
     "Task",
     "UnavailableError",
     "UnreadablePictureError",
+    "Validation",
     "Vision",
     "ZlaviError",
     "as_json",

@@ -73,6 +73,12 @@ def _parse_columns(
 @click.option("--picture", type=click.Choice(["text", "labels"]), help="The side to imagine.")
 @click.option("--multi-label", is_flag=True, default=None, help="Give every label that fits.")
 @click.option("--abstain-below", type=float, help="Give no answer below this confidence.")
+@click.option(
+    "--target-accuracy",
+    type=float,
+    metavar="P",
+    help="Abstain so that this share of answers, such as 0.9, is right. It needs --examples.",
+)
 @click.option("--executor", metavar="NAME[:ARG]", help="Spread the work over GPUs or machines.")
 @click.pass_context
 def solve(
@@ -146,6 +152,8 @@ def show(result: Result, *, as_json: bool, aside: bool = False) -> None:
     from zlavi.cli import display
 
     console = Console(stderr=aside, highlight=False)
+    if result.validation:
+        console.print(display.literal(str(result.validation)))
     if not result.answers:
         display.show_summary(console, result)
         return

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from zlavi.data.arrays import Floats
+from zlavi.data.arrays import Floats, Mask
 from zlavi.data.questions import Question
 
 
@@ -25,3 +25,8 @@ class Evidence(NamedTuple):
     beliefs: Beliefs
     """The fuser's, with no padding."""
     embeddings: Floats
+
+    def take(self, rows: Mask | slice) -> "Evidence":
+        """Some of the rows."""
+        beliefs = Beliefs(self.beliefs.probabilities[rows], self.beliefs.fit[rows])
+        return self._replace(beliefs=beliefs, embeddings=self.embeddings[rows])

@@ -26,6 +26,31 @@ class Config(Struct, frozen=True, kw_only=True):
     """Of zlavi's installed packages."""
 
 
+class Validation(Struct, frozen=True, kw_only=True):
+    """How the examples were answered when they were left out in turn. Shares are percentages."""
+
+    examples: int
+    accuracy: float
+    zero_shot_accuracy: float
+    threshold: float = 0
+    """The confidence below which a target accuracy calls for no answer."""
+    coverage: float = 100
+    """The share of the examples that reach the threshold."""
+
+    def __str__(self) -> str:
+        """In words, for the user."""
+        found = (
+            f"Cross-validated accuracy on {self.examples:,} examples: {self.accuracy:.1f}%, "
+            f"against {self.zero_shot_accuracy:.1f}% zero-shot."
+        )
+        if not self.threshold:
+            return found
+        return (
+            f"{found} To meet the target it abstains below a confidence of {self.threshold:.3f}, "
+            f"and answers about {self.coverage:.0f}% of rows."
+        )
+
+
 class Result(Struct, frozen=True, kw_only=True, tag="result"):
     """The outcome of solving or fusing. Metrics are percentages, and empty without gold."""
 
@@ -44,6 +69,7 @@ class Result(Struct, frozen=True, kw_only=True, tag="result"):
     counts: dict[str, int]
     seconds: dict[str, float]
     config: Config
+    validation: Validation | None = None
     answers: list[Answer] = []
     pictures: dict[str, Picture] = {}
     """Thumbnails of the pictures that the answers kept, by id, if they were explained."""

@@ -41,6 +41,8 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     adapt: bool = False
     multi_label: bool = False
     abstain_below: Annotated[float, Meta(ge=0, le=1)] = 0
+    target_accuracy: Annotated[float, Meta(gt=0, lt=1)] | None = None
+    """Abstain so that this share of the answers is right, going by the examples."""
     precision: Precision = "auto"
     device: str = "auto"
     seed: Annotated[int, Meta(ge=0, le=2**63 - 1)] = 0

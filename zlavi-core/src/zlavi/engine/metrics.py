@@ -133,9 +133,9 @@ class MultiLabelTally:
         return metrics
 
 
-def wilson_interval(share: float, size: float) -> tuple[float, float]:
-    """The 95% Wilson score interval of a proportion."""
-    pull = _Z95**2 / size
+def wilson_interval(share: float, size: float, z: float = _Z95) -> tuple[float, float]:
+    """The Wilson score interval of a proportion, by default at 95%."""
+    pull = z**2 / size
     centre = (share + pull / 2) / (1 + pull)
     radius = math.sqrt(pull * share * (1 - share) + pull**2 / 4) / (1 + pull)
     return max(centre - radius, 0), min(centre + radius, 1)

@@ -1,5 +1,6 @@
 """The Python API: from rows to answers."""
 
+import dataclasses
 import heapq
 import os
 import random
@@ -30,6 +31,7 @@ from zlavi.engine.builtin import Unworded
 from zlavi.engine.decide import decide
 from zlavi.engine.learning import Teaching
 from zlavi.engine.pipeline import Pipeline
+from zlavi.engine.promise import require_enough
 from zlavi.engine.recording import public_options, public_settings
 from zlavi.engine.scoring import Scoring
 from zlavi.engine.summary import Summary
@@ -107,6 +109,7 @@ class Solver:
             self._task(request.get("task")), self._pipeline, self.registry, self._executor
         )
         source, examples = self._read(scoring.task, data, labels, request)
+        require_enough(len(examples), self.settings.target_accuracy)
         if (limit := request.get("limit")) is not None:
             source.items = _sample(source.items, limit, self.settings.seed)
 
@@ -122,10 +125,11 @@ class Solver:
                 explain=bool(save or request.get("explain")),
                 embed=self._learns(examples),
             )
+            teaching = self._teaching(scoring, job, examples)
             config = self._config(scoring.task, job, limit)
             summary = Summary(config, scoring.task.tally, keep=request.get("keep_answers", True))
-            for batch in self._batches(scoring, job, source, examples):
-                scored, floor = batch.scored, self.settings.abstain_below
+            for batch in teaching.revised(self._batches(scoring, job, source)):
+                scored, floor = batch.scored, teaching.abstain_below
                 answers = list(
                     decide(batch.items, scored.scores, batch.beliefs, scored.imagined, floor)
                 )
@@ -139,7 +143,7 @@ class Solver:
                 advance(len(batch))
             writing.close()  # Writing adds to the source's counts.
             summary.add_work(counts=source.counts, seconds={"total": time.perf_counter() - started})
-            result = summary.result()
+            result = _with_teaching(summary.result(), teaching)
             if run:
                 run.finish(result)
         self._mention_idle_imaginers(result)
@@ -239,23 +243,17 @@ class Solver:
             versions={entry.package: entry.version for entry in self.registry.entries},
         )
 
-    def _batches(
-        self,
-        scoring: Scoring,
-        job: Job,
-        source: reading.Source,
-        examples: list[Item],
-    ) -> Iterator[Batch]:
-        """Score and fuse, then learn if there is anything to learn from."""
+    def _teaching(self, scoring: Scoring, job: Job, examples: list[Item]) -> Teaching:
+        learner = self._build("learner", self.settings.learner, Learner) if job.embed else None
+        unexplained = dataclasses.replace(job, explain=False)
+        scored = list(scoring.batches(examples, unexplained)) if examples else []
+        return Teaching(self.settings, learner, scored, self._fuser)
+
+    def _batches(self, scoring: Scoring, job: Job, source: reading.Source) -> Iterator[Batch]:
         first, items = spy(source.items)
         for plan in filter(None, map(scoring.plan, first)):
             self.progress.notice(plan)
-        batches = scoring.batches(items, job, source.size)
-        if not job.embed:
-            return batches
-        learner = self._build("learner", self.settings.learner, Learner)
-        taught = list(scoring.batches(examples, job)) if examples else []
-        return Teaching(learner, taught, self.settings.adapt).revised(batches)
+        return scoring.batches(items, job, source.size)
 
     def _mention_idle_imaginers(self, result: Result) -> None:
         asked = result.items - result.counts.get("empty texts", 0)
@@ -278,6 +276,13 @@ def solve(
     """Make a solver and use it once. Takes the arguments of both `Solver` and `Solver.solve`."""
     request = {name: arguments.pop(name) for name in Request.__annotations__ if name in arguments}
     return Solver(**arguments).solve(data, labels, **request)
+
+
+def _with_teaching(result: Result, teaching: Teaching) -> Result:
+    """The threshold is recorded as a setting, so that fusing the run again abstains alike."""
+    settings = replace(result.config.settings, abstain_below=teaching.abstain_below)
+    config = replace(result.config, settings=settings)
+    return replace(result, config=config, validation=teaching.validation)
 
 
 def _sample(items: Iterable[Item], size: int, seed: int) -> list[Item]:

@@ -8,5 +8,5 @@ ZLAVI_API = 1
 @zlavi.hookimpl
 def zlavi_learners() -> list[zlavi.Factory]:
     """One learner."""
-    summary = "Moves each text towards the label whose mean text is nearest"
-    return [zlavi.Factory("prototypes", "zlavi_learn.means:Prototypes", summary)]
+    summary = "Corrects the zero-shot answer by each label's examples and likely texts"
+    return [zlavi.Factory("prototypes", "zlavi_learn.prototypes:Prototypes", summary)]

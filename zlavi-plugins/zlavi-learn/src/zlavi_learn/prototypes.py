@@ -1,0 +1,142 @@
+"""The default learner: the zero-shot answer, corrected by examples and by unlabelled texts."""
+
+import re
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+import zlavi
+from zlavi import Beliefs, Evidence, Floats, Mask, Question
+from zlavi_learn.familiarity import closeness, familiarity
+from zlavi_learn.fitting import Course
+from zlavi_learn.terms import Linear, Rows
+
+LEAST_UNLABELLED = 30
+# Things that are alike need not share a property, nor questions an answer.
+_UNSUITED_KINDS = ("choice", "property")
+_WORD = re.compile(r"[^\W\d_]{2,}|[^\x00-\x7f]")
+
+
+class Prototypes(zlavi.Learner):
+    """Moves each text towards the label whose examples, and likely texts, it is nearest."""
+
+    def learn(self, examples: Evidence, right: Mask, unlabelled: Evidence) -> Self:
+        """A copy that holds one linear model, or nothing if there is nothing to learn from."""
+        question, independent = examples.question, examples.independent
+        if independent or len(unlabelled.embeddings) < LEAST_UNLABELLED:
+            unlabelled = unlabelled.take(slice(0))
+        usable = _usable(right, independent=independent)
+        if question.kind in _UNSUITED_KINDS or not (usable.any() or len(unlabelled.embeddings)):
+            return self.holding({})
+
+        taught, marks = examples.take(usable), right[usable]
+        course = Course(
+            _rows(taught),
+            marks,
+            _rows(unlabelled),
+            self._directions(question),
+            coded=_are_codes(_label_texts(question)),
+        )
+        fitted = course.fit()
+        arrays = {
+            "zero_shot": np.array(fitted.model.zero_shot),
+            "matrix": fitted.model.matrix,
+            "kept": _kept(question, marks, independent=independent),
+        }
+        held_out = Beliefs(examples.beliefs.probabilities.copy(), examples.beliefs.fit.copy())
+        if marks.any() and not independent:
+            means, near = closeness(taught.embeddings, marks)
+            arrays |= {"means": means, "usual_closeness": np.array(np.median(near))}
+            known = familiarity(near, arrays["usual_closeness"])
+            held_out.fit[usable] = np.maximum(taught.beliefs.fit, known)
+        learnt = self.holding(arrays)
+        if fitted.held_out is not None:
+            held_out.probabilities[usable] = learnt._probabilities(fitted.held_out, taught)
+        vars(learnt).update(_held_out=held_out, _own=(unlabelled, fitted.own))
+        return learnt
+
+    def revise(self, rows: Evidence) -> Beliefs:
+        """A text that is unlike the examples keeps its doubt that any label fits."""
+        arrays = self.arrays
+        if not arrays:
+            return rows.beliefs
+        if (size := rows.embeddings.shape[1]) != len(arrays["matrix"]) - 1:
+            raise zlavi.InputError(
+                f"The learner was taught on embeddings of size {len(arrays['matrix']) - 1}, but "
+                f"the scorer now gives {size}. Teach it again."
+            )
+        unlabelled, logits = self._own
+        if rows is not unlabelled:
+            logits = Linear(float(arrays["zero_shot"]), arrays["matrix"]).logits(_rows(rows))
+        fit = rows.beliefs.fit
+        if "means" in arrays:
+            near = (rows.embeddings @ arrays["means"].T).max(axis=1)
+            fit = np.maximum(fit, familiarity(near, arrays["usual_closeness"]))
+        return Beliefs(self._probabilities(logits, rows), fit)
+
+    def cross_validate(self, examples: Evidence, right: Mask, unlabelled: Evidence) -> Beliefs:
+        """Learning has done so already, to weigh its terms."""
+        return self._held_out or examples.beliefs
+
+    @cached_property
+    def _held_out(self) -> Beliefs | None:
+        return None
+
+    @cached_property
+    def _own(self) -> tuple[Evidence | None, Floats]:
+        """The unlabelled rows that it learnt from, and their logits."""
+        return None, np.zeros(0)
+
+    def _probabilities(self, logits: Floats, rows: Evidence) -> Floats:
+        logits, kept = logits.astype(float), self.arrays["kept"]
+        before = rows.beliefs.probabilities
+        if rows.independent:
+            return np.where(kept, before, np.exp(-np.logaddexp(0, -logits)))
+        rest = before[:, ~kept].sum(axis=1, keepdims=True)
+        return np.where(kept, before, rest * zlavi.softmax(np.where(kept, -np.inf, logits)))
+
+    def _directions(self, question: Question) -> Floats | None:
+        """Where each label's own text lies from the others. A catch-all's lies nowhere."""
+        rows = [zlavi.Row("label", text, question.options) for text in _label_texts(question)]
+        embedder = self.context.embedder
+        vectors = embedder.embed([Question.plain(row) for row in rows]) if embedder else None
+        named = ~_catch_all(question)
+        if vectors is None or not named.any():
+            return None
+        directions: Floats = (vectors - vectors[named].mean(axis=0)) * named[:, None]
+        return directions.astype(np.float32)
+
+
+def _rows(evidence: Evidence) -> Rows:
+    points = evidence.embeddings.astype(np.float32, copy=False)
+    return Rows(points, evidence.beliefs.probabilities, evidence.independent)
+
+
+def _usable(right: Mask, *, independent: bool) -> Mask:
+    """The examples that can teach. A yes-or-no question needs some of each."""
+    if independent:
+        return np.full(len(right), right.any() and not right.all())
+    return np.asarray(right.any(axis=1))
+
+
+def _kept(question: Question, right: Mask, *, independent: bool) -> Mask:
+    """The labels that keep their zero-shot probability, since nothing says where they lie."""
+    untaught: Mask = ~right.any(axis=0)
+    kept = untaught if independent else untaught & _catch_all(question)
+    return kept & ~kept.all()
+
+
+def _catch_all(question: Question) -> Mask:
+    return np.isin(np.arange(len(question.options)), question.scheme.catch_all)
+
+
+def _label_texts(question: Question) -> tuple[str, ...]:
+    """The labels as the task words them, descriptions included."""
+    return question.similarity[0].options
+
+
+def _are_codes(labels: tuple[str, ...]) -> bool:
+    """Whether no word tells the labels apart, as with A and B, or class_1 and class_2."""
+    words = {frozenset(_WORD.findall(label)) for label in labels}
+    return len(words) == 1 and (len(labels) > 1 or not words.pop())

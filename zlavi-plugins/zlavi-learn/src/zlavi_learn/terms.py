@@ -1,0 +1,191 @@
+"""What a label's examples, and the unlabelled texts, say for it.
+
+Every term is an affine map from a text's embedding to a logit for each label: a matrix whose last
+row holds the offsets. So all that is learnt adds up to one such matrix, and no example is kept.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from zlavi import Floats, Mask, safe_log, softmax
+
+
+class Weight(NamedTuple):
+    """A weight that moves from `few` to `many` as each label gets more examples."""
+
+    few: float
+    many: float
+    halfway: float
+
+    def at(self, examples: float) -> float:
+        """Its value with this many examples for each label."""
+        return self.few + (self.many - self.few) * examples / (examples + self.halfway)
+
+
+# All constants were chosen on the tuning sets, as one recipe for all of them.
+_ZERO_SHOT = Weight(0.64, 0.74, 2)
+_CORRECTION = Weight(2.3, 1.15, 2)
+_NEARNESS = Weight(8.7, 27.5, 2)
+_BALANCE = 1.1
+_RIDGE = 0.63
+_LABEL_LENGTH, _LABEL_WORTH = 0.5, 2.3
+_SMOOTHING = 0.03
+
+_BEFORE_ADAPTING = Weight(0.29, 0.77, 15)
+_CLUSTER = Weight(28, 12, 15)
+_CLUSTER_SIZE = 0.39
+_ROUND_SHARPNESS = (0.9, 2.2)
+_HALF_ADAPTED_ROWS = 30
+
+_ALONE_ZERO_SHOT, _ALONE_CORRECTION, _ALONE_NEARNESS, _ALONE_BALANCE = 0.6, 3.0, 8.0, 0.6
+_ALONE_BASE_RATE = 0.5
+
+
+class Linear(NamedTuple):
+    """Logits as a share of the zero-shot ones, plus an affine map of the embedding."""
+
+    zero_shot: float
+    matrix: Floats
+
+    def logits(self, rows: "Rows") -> Floats:
+        """Rows by labels."""
+        return self.zero_shot * rows.logits + rows.points @ self.matrix[:-1] + self.matrix[-1]
+
+    @classmethod
+    def sum(cls, terms: "list[Linear]", factors: Floats) -> Self:
+        """The weighted sum of some terms."""
+        shares, matrices = zip(*terms, strict=True)
+        return cls(float(factors @ shares), np.tensordot(factors, matrices, 1).astype(np.float32))
+
+
+@dataclass
+class Rows:
+    """Some texts' embeddings and zero-shot probabilities."""
+
+    points: Floats
+    probabilities: Floats
+    independent: bool
+
+    def __len__(self) -> int:
+        """The number of texts."""
+        return len(self.points)
+
+    def __getitem__(self, chosen: Mask) -> "Rows":
+        """Some of the texts."""
+        return Rows(self.points[chosen], self.probabilities[chosen], self.independent)
+
+    def __add__(self, more: "Rows") -> "Rows":
+        """These texts, then some more."""
+        points = np.vstack([self.points, more.points])
+        return Rows(points, np.vstack([self.probabilities, more.probabilities]), self.independent)
+
+    @cached_property
+    def logits(self) -> Floats:
+        """The zero-shot logits, bounded so that examples can overturn any of them."""
+        floor = _SMOOTHING / self.probabilities.shape[1]
+        logits: Floats = np.log(self.probabilities + floor)
+        return logits - np.log(1 - self.probabilities + floor) if self.independent else logits
+
+    def expected(self, among: Mask) -> Floats:
+        """The zero-shot probabilities, given that the right label is one of these."""
+        if self.independent:
+            return self.probabilities
+        return softmax(np.where(among, self.logits, -np.inf))
+
+
+def from_examples(examples: Rows, right: Floats, labels: Floats, trust: float) -> list[Linear]:
+    """Four terms: the zero-shot answer, its corrections, nearness, and each label's balance.
+
+    `labels` holds the direction of each label's own text, and `trust` the chance that those texts
+    mean anything. A label with no example is neither favoured nor held back.
+    """
+    counts = right.sum(axis=0)
+    expected = examples.expected(among=counts > 0)
+    uninformed = right.mean() if examples.independent else (counts > 0) / np.count_nonzero(counts)
+    expected = trust * expected + (1 - trust) * uninformed
+
+    # Two imaginary examples keep the centre and the spread sensible when there are very few.
+    centre = examples.points.sum(axis=0) / (len(examples) + 2)
+    points = examples.points - centre
+    spread = ((points**2).sum() + 2) / (len(examples) + 2)
+    correction = _ridge(points, right - expected, _RIDGE * spread)
+    means = _means(right.T @ points, counts, trust * labels)
+    terms = [
+        _affine(correction, 0, centre),
+        _affine(means.T, -(means**2).sum(axis=1) / 2, centre) / spread,
+        _affine(0 * correction, np.log((counts + 1) / (expected.sum(axis=0) + 1)), centre),
+    ]
+    if examples.independent:
+        weights = [_ALONE_CORRECTION, _ALONE_NEARNESS, _ALONE_BALANCE]
+        rate = (counts.sum() + 1) / (right.size + 2)
+        base_rate = _affine(0 * correction, np.log(rate / (1 - rate)), centre)
+        first = [Linear(trust * _ALONE_ZERO_SHOT, 0 * base_rate)]
+        first += [Linear(0, (1 - trust + trust * _ALONE_BASE_RATE) * base_rate)]
+    else:
+        each = len(examples) / np.count_nonzero(counts)
+        weights = [_CORRECTION.at(each), _NEARNESS.at(each), _BALANCE]
+        first = [Linear(trust * _ZERO_SHOT.at(each), 0 * terms[0])]
+    return first + [Linear(0, weight * term) for weight, term in zip(weights, terms, strict=True)]
+
+
+class Clusters(NamedTuple):
+    """What unlabelled texts add to a model."""
+
+    terms: list[Linear]
+    own: list[Floats]
+    """Each term's logits for those very texts, without each text's own part in the means."""
+
+
+def from_unlabelled(
+    model: Linear, unlabelled: Rows, examples: Rows, right: Floats, labels: Floats
+) -> Clusters:
+    """Two terms: the model so far, and nearness to the mean of the texts that it gives each label.
+
+    A common label gets a bonus, so that lopsided labels stay lopsided.
+    """
+    each = len(examples) / len(labels)
+    reliance = len(unlabelled) / (len(unlabelled) + _HALF_ADAPTED_ROWS)
+    kept = 1 - reliance + reliance * _BEFORE_ADAPTING.at(each)
+
+    points = np.vstack([unlabelled.points, examples.points])
+    centre = points.mean(axis=0)
+    points = points - centre
+    lengths = (points**2).sum(axis=1, keepdims=True)
+    nearness = reliance * _CLUSTER.at(each) / max(float(lengths.mean()), 1e-3)
+
+    before = logits = model.logits(unlabelled)
+    for sharpness in _ROUND_SHARPNESS:
+        shares = np.vstack([softmax(sharpness * logits), right]).astype(points.dtype)
+        sizes = shares.sum(axis=0)
+        means = _means(shares.T @ points, sizes, labels)
+        bonus = reliance * _CLUSTER_SIZE * safe_log(sizes + _LABEL_WORTH)
+        offsets = bonus - nearness * (means**2).sum(axis=1) / 2
+        cluster = Linear(0, _affine(nearness * means.T, offsets, centre))
+        # Left in, a text's own part would only confirm its first answer.
+        own_part = nearness * shares * lengths / (sizes + _LABEL_WORTH)
+        own = cluster.logits(unlabelled) - own_part[: len(unlabelled)]
+        logits = kept * before + own
+    return Clusters([Linear.sum([model], np.array([kept])), cluster], [kept * before, own])
+
+
+def _means(sums: Floats, counts: Floats, labels: Floats) -> Floats:
+    """Each label's mean text, as if its own text were a few more examples."""
+    imagined = _LABEL_WORTH * _LABEL_LENGTH * labels
+    means: Floats = (sums + imagined) / (counts[:, None] + _LABEL_WORTH)
+    return means
+
+
+def _ridge(points: Floats, targets: Floats, penalty: float) -> Floats:
+    """Ridge regression, through whichever of its two linear systems is smaller."""
+    rows, size = points.shape
+    if rows < size:
+        return points.T @ np.linalg.solve(points @ points.T + penalty * np.eye(rows), targets)
+    return np.linalg.solve(points.T @ points + penalty * np.eye(size), points.T @ targets)
+
+
+def _affine(slopes: Floats, offsets: Floats | float, centre: Floats) -> Floats:
+    """A map of centred embeddings, as one of the embeddings themselves."""
+    return np.vstack([slopes, offsets - centre @ slopes]).astype(np.float32)
