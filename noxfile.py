@@ -220,7 +220,7 @@ def _test_alone(session: nox.Session, names: list[str], resolution: str, *argume
     session.run(
         "pytest",
         *folders,
-        *(f"--ignore=tests/synthesis/test_{generator}.py" for generator in absent),
+        *(f"--ignore-glob=tests/synthesis/test_{generator}*.py" for generator in absent),
         *(["--ignore=tests/synthesis/test_both_generators.py"] if absent else []),
         *("-m", "not live and not integration", *arguments),
     )

@@ -13,6 +13,7 @@ BENCHMARKS = {
     "gpt": peers.plain_loop,
     "lm-eval": peers.lm_eval,
     "synthesis": stages.drawing,
+    "synthesis-precision": stages.drawing_precision,
     "stages": stages.share_of_matrix_rate,
     "shortlist": stages.shortlist,
     "start-up": scale.start_up,

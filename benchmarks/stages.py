@@ -71,3 +71,10 @@ def drawing() -> Iterator[Line]:
     from benchmarks import synthesis  # It imports torch, which would count in others' memory.
 
     yield synthesis.measure()
+
+
+def drawing_precision() -> Iterator[Line]:
+    """A one-step generator's rounding in each precision, against fp32."""
+    from benchmarks import synthesis_precision
+
+    yield from synthesis_precision.measure()

@@ -22,7 +22,7 @@ def measure(pictures: int = 3) -> dict[str, float]:
     """Seconds for each picture, and the speed-ups."""
     with tempfile.TemporaryDirectory() as scratch:
         model = Path(scratch, "sdxs-512-dreamshaper")  # The name selects 1 step and 512 pixels.
-        _random_sdxs().save_pretrained(model)
+        random_sdxs().save_pretrained(model)
         plain = _time(_plain_loop(model), pictures)
         default = _time(_through_zlavi(model, "auto"), pictures)
         fp32 = _time(_through_zlavi(model, "fp32"), pictures)
@@ -59,7 +59,7 @@ def _through_zlavi(model: Path, precision: str) -> Callable[[str], object]:
     return lambda text: solver.imagine(text)[0]
 
 
-def _random_sdxs() -> Any:
+def random_sdxs() -> Any:
     """Stable Diffusion 1's text encoder, TAESD, and a UNet of 316 million parameters."""
     torch.manual_seed(0)
     text = transformers.CLIPTextConfig(

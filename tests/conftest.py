@@ -8,6 +8,7 @@ from types import SimpleNamespace
 import pytest
 from hypothesis import settings
 
+import loopback_hub
 import zlavi
 
 TOY_PLUGIN = Path(__file__).parent / "toy"
@@ -78,3 +79,10 @@ def code_blocks(root):
         return re.findall(rf"^```{language}\n(.*?)^```$", text, re.DOTALL | re.MULTILINE)
 
     return read
+
+
+@pytest.fixture
+def hub(tmp_path_factory, monkeypatch):
+    """A model hub on a loopback port, in place of the real one, and an empty cache for it."""
+    with loopback_hub.serving(tmp_path_factory.mktemp("hub"), monkeypatch) as running:
+        yield running

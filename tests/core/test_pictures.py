@@ -75,3 +75,18 @@ def test_long_drawing_is_announced_once(monkeypatch, caplog):
     painter.picture_ids(["cat"])
     (notice,) = caplog.messages
     assert "about 12 pictures at 10 s each: about 0:02:00" in notice
+    assert "--picture labels" not in notice
+
+
+@pytest.mark.parametrize(
+    ("picture", "estimate"), [("text", "about 2,000 pictures"), ("labels", "about 4 pictures")]
+)
+def test_picturing_the_labels_is_offered_for_many_rows(monkeypatch, caplog, picture, estimate):
+    clock = iter(range(0, 10_000, 30))
+    monkeypatch.setattr("zlavi.components.generator.time.perf_counter", lambda: next(clock))
+    painter = Painter().within(zlavi.Context(zlavi.Settings(candidates=2, picture=picture)))
+    painter.context.progress.batches_left = 499
+    painter.picture_ids(["cat", "dog"])
+    (notice,) = caplog.messages
+    assert estimate in notice
+    assert ("`--picture labels` draws only 2 for each label" in notice) == (picture == "text")

@@ -77,6 +77,57 @@ def save_flux(folder):
     return folder
 
 
+def save_lcm(folder):
+    torch.manual_seed(0)
+    diffusers.LatentConsistencyModelPipeline(
+        vae=_autoencoder(),
+        text_encoder=transformers.CLIPTextModel(_text_config()),
+        tokenizer=_tokenizer(),
+        unet=_unet(cross_attention_dim=WIDTH, time_cond_proj_dim=8),
+        scheduler=diffusers.LCMScheduler(steps_offset=1),
+        safety_checker=None,
+        feature_extractor=None,
+        requires_safety_checker=False,
+    ).save_pretrained(folder)
+    return folder
+
+
+def save_sana_sprint(folder):
+    torch.manual_seed(0)
+    gemma = transformers.Gemma2Config(
+        vocab_size=64, head_dim=8, num_key_value_heads=2, **_SMALL_TRANSFORMER
+    )
+    halves = {
+        "block_out_channels": (8, 8),
+        "layers_per_block": (1, 1),
+        "qkv_multiscales": ((), ()),
+    }
+    diffusers.SanaSprintPipeline(
+        tokenizer=_tokenizer(),
+        text_encoder=transformers.Gemma2Model(gemma),
+        vae=diffusers.AutoencoderDC(
+            latent_channels=4,
+            **{
+                f"{half}_{name}": halves[name] for half in ("encoder", "decoder") for name in halves
+            },
+        ),
+        transformer=diffusers.SanaTransformer2DModel(
+            in_channels=4,
+            out_channels=4,
+            num_layers=1,
+            num_attention_heads=2,
+            attention_head_dim=4,
+            num_cross_attention_heads=2,
+            cross_attention_head_dim=4,
+            cross_attention_dim=8,
+            caption_channels=WIDTH,
+            guidance_embeds=True,
+        ),
+        scheduler=diffusers.SCMScheduler(),
+    ).save_pretrained(folder)
+    return folder
+
+
 def save_tiny_decoder(folder):
     torch.manual_seed(0)
     diffusers.AutoencoderTiny(

@@ -81,7 +81,7 @@ def test_a_killed_run_resumes_and_leaves_torch_as_it_was(request, cache_dir, nam
         ("dalle-mini:giga", "takes mini, mega or a folder, not 'giga'"),
     ],
 )
-def test_a_missing_model_gives_one_clear_message(name, message, offline_hub):
+def test_a_missing_model_gives_one_clear_message(name, message, hub):
     with pytest.raises(zlavi.ZlaviError, match=message):
         generator(name).picture_ids(["a flood"])
 

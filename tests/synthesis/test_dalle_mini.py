@@ -1,3 +1,4 @@
+import shutil
 import warnings
 from importlib import import_module
 from pathlib import Path
@@ -6,12 +7,14 @@ from unittest import mock
 import pytest
 import torch
 
+import mock_devices
 import zlavi
 from synthesis import random_dalle
 from synthesis.drawing import difference, generator
+from zlavi_dalle_mini.captions import as_caption
 from zlavi_dalle_mini.painter import Painter
 
-PROMPTS = [zlavi.Prompt("A red 🍎", 2**55 + 7), zlavi.Prompt("a flood " * 40, 3)]
+PROMPTS = [zlavi.Prompt("A red apple", 2**55 + 7), zlavi.Prompt("a flood " * 8, 3)]
 
 
 @pytest.fixture
@@ -35,7 +38,7 @@ def direct(min_dalle, folder, prompts):
     model.text_vocab_count = len(random_dalle.DALLE_VOCABULARY)
     with torch.no_grad(), warnings.catch_warnings(action="ignore"):  # About CUDA's autocast.
         return [
-            model.generate_image(text, seed, grid_size=1, supercondition_factor=3)
+            model.generate_image(text, seed, grid_size=1, supercondition_factor=3, top_k=50)
             for text, seed in prompts
         ]
 
@@ -77,13 +80,59 @@ def test_a_lack_of_memory_shrinks_the_batch(dalle, monkeypatch):
     assert pictures == generator(f"dalle-mini:{dalle}").draw(prompts)
 
 
-def test_each_size_loads_its_own_files_from_the_hubs_cache(dalle, offline_hub):
-    snapshot = offline_hub("kuprel/min-dalle", dalle)
+def test_each_size_loads_its_own_files_from_the_hub_once(dalle, hub):
+    mega = {"vocab.json", "merges.txt", "encoder.pt", "decoder.pt"}
+    for name in mega:
+        shutil.copy(dalle / name, dalle / name.replace(".", "_mini."))
+    hub.models["kuprel/min-dalle"] = dalle
     generator("dalle-mini:mega").prepare()
-    for name in ("vocab.json", "merges.txt", "encoder.pt", "decoder.pt"):
-        (snapshot / name).rename(snapshot / name.replace(".", "_mini."))
-    [picture] = generator("dalle-mini").draw(PROMPTS[:1])
-    assert picture.open().size == (256, 256)
+    assert hub.downloads == {*mega, "detoker.pt"}
+    hub.requests.clear()
+    generator("dalle-mini:mega").prepare()
+    assert hub.requests == []
+    generator("dalle-mini").prepare()
+    assert hub.downloads == {name.replace(".", "_mini.") for name in mega}
+
+
+@pytest.mark.parametrize(
+    ("text", "caption"),
+    [
+        ("Caf\u00e9 in Z\u00fcrich", "cafe in zurich"),
+        ("Flood! See https://example.org/a?b=1 (photos)", "flood, see, photos"),
+        ("It's a well-known 'fact'...", 'it\'s a well known " fact "'),
+        (
+            "1,250,000 tons, 3.5% on 4/7; fish &amp; chips",
+            "1250000 tons, 3.5 % on 4/7, fish & chips",
+        ),
+        ("<b>Sooooo</b> hot\nand/or #dry [3]", "so hot and, or dry"),
+        ("A \N{RED APPLE}", "a, apple"),
+    ],
+)
+def test_a_text_is_worded_like_the_training_captions(text, caption):
+    assert as_caption(text) == caption
+
+
+def test_the_encoder_reads_the_caption_and_a_long_one_keeps_its_end_token(dalle):
+    tokenize = generator(f"dalle-mini:{dalle}")._painter._tokenize
+    assert tokenize("Caf\u00e9!").equal(tokenize("cafe"))
+    without, given = tokenize("a flood " * 40)
+    start, end = map(random_dalle.DALLE_VOCABULARY.index, ("<s>", "</s>"))
+    assert without[:2].tolist() == given[[0, -1]].tolist() == [start, end]
+
+
+@pytest.mark.parametrize(
+    ("model", "gigabytes", "device"), [("mini", 4, "cuda"), ("mega", 4, "cpu"), ("mega", 8, "cuda")]
+)
+def test_a_model_too_large_for_the_card_runs_on_the_processor(
+    monkeypatch, caplog, model, gigabytes, device
+):
+    mock_devices.install(monkeypatch, "cuda", gigabytes)
+    spec = f"dalle-mini:{model}"
+    assert generator(spec, device="auto", precision="auto").runtime.device == device
+    assert ("Drawing on the processor" in caplog.text) == (device == "cpu")
+    if device == "cpu":
+        with pytest.raises(zlavi.UnavailableError, match=r"takes 5\.2 GB of 4\.3 GB on cuda"):
+            _ = generator(spec, device="cuda", precision="auto").runtime
 
 
 def test_pickled_code_does_not_run(dalle, tmp_path):

@@ -14,7 +14,6 @@ from synthesis import random_diffusers
 from synthesis.drawing import difference, generator
 from zlavi.testing import check_imaginer
 from zlavi_diffusion import pipelines
-from zlavi_torch import Checkpoint, Runtime
 
 pytestmark = pytest.mark.filterwarnings("ignore:__array__ implementation:DeprecationWarning")
 QUICK = {"steps": 2, "guidance": 0, "size": random_diffusers.SIDE}
@@ -25,14 +24,15 @@ def synthesis(folder, options=None, **settings):
     return generator(f"synthesis:{folder}", options=QUICK | (options or {}), **settings)
 
 
-def direct(pipeline, prompt, guidance=0):
+def direct(pipeline, prompt, guidance=0, steps=QUICK["steps"], **options):
     return pipeline(
         prompt.text,
         generator=torch.Generator().manual_seed(prompt.seed),
-        num_inference_steps=QUICK["steps"],
+        num_inference_steps=steps,
         guidance_scale=guidance,
         height=QUICK["size"],
         width=QUICK["size"],
+        **options,
     ).images[0]
 
 
@@ -42,6 +42,7 @@ def direct(pipeline, prompt, guidance=0):
         (random_diffusers.save_stable_diffusion, 7.5),
         (random_diffusers.save_sdxl, 0),
         (random_diffusers.save_flux, 0),
+        (random_diffusers.save_lcm, 8),
     ],
 )
 def test_a_batch_matches_direct_calls(tmp_path, save, guidance):
@@ -52,6 +53,53 @@ def test_a_batch_matches_direct_calls(tmp_path, save, guidance):
     assert difference(pictures[1], expected[0]) > 1, "the text must matter"
     assert difference(pictures[1], expected[2]) > 1, "the seed must matter"
     assert all(synthesis(tmp_path, precision="bf16").draw(PROMPTS[:1]))
+
+
+@pytest.fixture
+def sana_sprint(tmp_path, monkeypatch):
+    """It draws at the nearest size that it was trained on, which here is a small one."""
+    sizes = "diffusers.pipelines.sana.pipeline_sana_sprint.ASPECT_RATIO_1024_BIN"
+    monkeypatch.setattr(sizes, {"1.0": [QUICK["size"]] * 2})
+    return random_diffusers.save_sana_sprint(tmp_path)
+
+
+def test_sana_sprint_takes_any_number_of_steps(sana_sprint):
+    pipeline = diffusers.DiffusionPipeline.from_pretrained(sana_sprint)
+    for steps, between in [(1, None), (2, 1.3), (4, None)]:
+        expected = direct(pipeline, PROMPTS[0], steps=steps, intermediate_timesteps=between)
+        [picture] = synthesis(sana_sprint, {"steps": steps}).draw(PROMPTS[:1])
+        assert difference(picture, expected) <= 1
+
+
+def test_sana_sprint_does_not_hide_its_decoders_lack_of_memory(sana_sprint):
+    drawer = synthesis(sana_sprint, {"batch": 3})
+    out_of_memory = torch.OutOfMemoryError("CUDA out of memory.")
+    decoder = drawer._pipeline.vae.decoder
+    with (
+        mock.patch.object(decoder, "forward", side_effect=[out_of_memory]),
+        pytest.raises(zlavi.UnavailableError, match="out of memory on a single input"),
+    ):
+        drawer.draw(PROMPTS[:1])
+    assert all(drawer.draw(PROMPTS))
+
+
+def test_in_bf16_the_noise_passes_through_a_unet_unrounded(stable_diffusion, tmp_path):
+    """The UNet is cut down to its straight path, which one step magnifies 14.6 times."""
+    pipeline = diffusers.DiffusionPipeline.from_pretrained(stable_diffusion)
+    for name, weight in pipeline.unet.named_parameters():
+        if any(layer in name for layer in ("conv2", "proj_out", "samplers")):
+            weight.data.zero_()
+    pipeline.save_pretrained(tmp_path)
+
+    def latent(pipeline):
+        generator = torch.Generator().manual_seed(1)
+        one_step = {"num_inference_steps": 1, "guidance_scale": 0, "output_type": "latent"}
+        return pipeline("a flood", generator=generator, **one_step).images.float()
+
+    exact = latent(pipeline)
+    mixed = latent(synthesis(tmp_path, precision="bf16")._pipeline)
+    plain = latent(pipeline.to(dtype=torch.bfloat16))
+    assert (mixed - exact).std() < (plain - exact).std() / 8
 
 
 def test_a_tiny_decoder_replaces_the_models_own(stable_diffusion, tmp_path):
@@ -65,12 +113,6 @@ def test_a_tiny_decoder_replaces_the_models_own(stable_diffusion, tmp_path):
 
 def test_it_keeps_the_imaginers_contract(stable_diffusion):
     check_imaginer(synthesis(stable_diffusion, candidates=2))
-
-
-def test_a_downloaded_model_works_offline(stable_diffusion, offline_hub):
-    offline_hub("someone/model", stable_diffusion)
-    [picture] = synthesis("someone/model").draw(PROMPTS[:1])
-    assert picture.data == synthesis(stable_diffusion).draw(PROMPTS[:1])[0].data
 
 
 def test_no_picture_depends_on_its_batch(stable_diffusion):
@@ -117,28 +159,6 @@ def test_the_fingerprint_holds_what_changes_a_picture_and_no_more(stable_diffusi
         assert synthesis(stable_diffusion, change).fingerprint != usual
 
 
-@pytest.mark.parametrize(
-    ("runtime", "model", "decoder", "variant"),
-    [
-        (Runtime("cpu", "bf16"), "IDKiro/sdxs-512-dreamshaper", None, None),
-        (Runtime("cuda", "fp16"), "stabilityai/sdxl-turbo", "madebyollin/taesdxl", "fp16"),
-    ],
-)
-def test_the_default_is_a_one_step_model_for_the_device(
-    monkeypatch, runtime, model, decoder, variant
-):
-    monkeypatch.setattr(Runtime, "of", lambda context: runtime)
-    monkeypatch.setattr(Checkpoint, "locate", lambda name, marker="": Checkpoint(name, "abc"))
-    monkeypatch.setattr(pipelines, "load", load := mock.Mock())
-    monkeypatch.setattr(pipelines, "draw", draw := mock.Mock(return_value=[None]))
-    generator("synthesis").draw(PROMPTS[:1])
-    load.assert_called_once_with(
-        Checkpoint(model, "abc"), decoder and Checkpoint(decoder, "abc"), variant, runtime
-    )
-    one_step = {"num_inference_steps": 1, "guidance_scale": 0, "height": 512, "width": 512}
-    assert draw.call_args.args[2] == one_step
-
-
 def test_a_folder_named_after_a_known_model_is_sampled_like_it(stable_diffusion, tmp_path, caplog):
     folder = shutil.copytree(stable_diffusion, tmp_path / "SD-Turbo")
     known = generator(f"synthesis:{folder}", options={"size": random_diffusers.SIDE})
@@ -157,6 +177,16 @@ def test_a_missing_weight_is_refused(stable_diffusion, tmp_path, part):
     save_file(weights, file)
     with pytest.raises(zlavi.UnavailableError, match=f"Cannot load the model .*{part} lacks"):
         synthesis(tmp_path / "model").prepare()
+
+
+def test_a_parts_own_code_is_not_run(stable_diffusion, tmp_path):
+    folder = shutil.copytree(stable_diffusion, tmp_path / "model")
+    index = json.loads((folder / "model_index.json").read_text())
+    (folder / "model_index.json").write_text(json.dumps(index | {"unet": ["custom", "UNet"]}))
+    (folder / "unet" / "custom.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'w').close()")
+    with pytest.raises(zlavi.UnavailableError, match="code of its own"):
+        synthesis(folder).prepare()
+    assert not (tmp_path / "ran").exists()
 
 
 def test_an_overflow_is_refused_and_not_taken_for_a_blanked_picture(stable_diffusion):

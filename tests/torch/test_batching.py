@@ -1,3 +1,6 @@
+import logging
+import warnings
+
 import pytest
 import torch
 from hypothesis import given
@@ -47,3 +50,16 @@ def test_another_error_is_not_taken_for_a_lack_of_memory():
         list(
             Batcher(9, zlavi.Progress(), "").run({"a": 1}, lambda _: torch.ones(2) @ torch.ones(3))
         )
+
+
+def test_a_librarys_warnings_are_held_back_but_not_the_programs(caplog, recwarn):
+    def forward(keys):
+        logging.getLogger("diffusers.pipelines").warning("This text was cut: ...")
+        warnings.warn_explicit("deprecated", FutureWarning, "x.py", 1, module="transformers.x")
+        logging.getLogger("program").warning("kept")
+        return keys
+
+    list(Batcher(9, zlavi.Progress(), "").run({"a": 1}, forward))
+    assert caplog.messages == ["kept"]
+    assert not recwarn
+    assert logging.getLogger("diffusers").isEnabledFor(logging.WARNING)

@@ -11,6 +11,7 @@ from zlavi_torch import Checkpoint, Model
 @dataclass
 class Signed(Model, zlavi.Scorer):
     sign: int = 1
+    login: str | None = zlavi.secret()
 
     def score(self, questions):
         return [[self.sign * len(option) for option in one.options] for one in questions]
@@ -26,6 +27,12 @@ def test_a_subclasss_option_is_not_answered_from_the_cache_of_another(tmp_path, 
         return solver.solve(["a text"], ["ox", "elephant"]).answers[0].answer
 
     assert [answer(1), answer(-1)] == ["elephant", "ox"]
+
+
+def test_a_new_secret_keeps_the_cache(tmp_path):
+    folder = tiny_models.encoder(tmp_path)
+    first, second = (tiny_models.joined(Signed(folder, login=login)) for login in ("a", "b"))
+    assert first.fingerprint == second.fingerprint
 
 
 @pytest.mark.integration

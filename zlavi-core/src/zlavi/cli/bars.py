@@ -43,7 +43,7 @@ class Bars(Progress):
         self._bars.console.print(literal(message, "yellow"), soft_wrap=True)
 
     @contextmanager
-    def track(self, description: str, total: int | None) -> Iterator[Callable[[int], None]]:
+    def track(self, description: str, total: int | None) -> Iterator[Callable[[float], None]]:
         """Show a bar until the block ends."""
         task = self._bars.add_task(description, total=total)
         try:

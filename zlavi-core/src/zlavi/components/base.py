@@ -54,7 +54,13 @@ class Component:
         """All that determines its results, for cache keys: by default its options and source."""
         source = Path(getattr(sys.modules[type(self).__module__], "__file__", None) or "")
         code = source.read_bytes() if source.is_file() else uuid.uuid4().bytes
-        return [type(self).__qualname__, hashlib.sha256(code).digest(), self.option_values()]
+        # An option that is only named like a secret, such as `sort_key`, may change the results.
+        options = {
+            option.name: getattr(self, option.name)
+            for option in dataclasses.fields(self)
+            if not option.metadata.get("secret")
+        }
+        return [type(self).__qualname__, hashlib.sha256(code).digest(), options]
 
     def option_values(self) -> dict[str, Any]:
         """The options in force."""

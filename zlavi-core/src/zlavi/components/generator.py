@@ -13,6 +13,7 @@ from zlavi.components.imaginer import Imaginer
 from zlavi.data.pictures import Picture
 
 _LONG_SECONDS = 30
+_MANY_TEXTS = 100  # Far more than the labels of most tasks.
 
 
 class Prompt(NamedTuple):
@@ -67,11 +68,21 @@ class Generator(Imaginer, ABC):
                 advance(len(batch))
 
     def _announce(self, in_this_batch: int, seconds_each: float) -> None:
-        pictures = round(in_this_batch * (1 + self.context.progress.batches_left))
-        if not self._announced and pictures * seconds_each > _LONG_SECONDS:
-            self._announced = True
-            self.context.progress.notice(
-                f"{self.name} will draw about {pictures:,} pictures at {seconds_each:.2g} s each: "
-                f"about {timedelta(seconds=round(pictures * seconds_each))}. "
-                "A stopped run resumes from the cache."
+        progress = self.context.progress
+        of_labels = self.context.settings.picture == "labels"
+        # Later batches of rows bring new texts, but the same labels.
+        pictures = round(in_this_batch * (1 if of_labels else 1 + progress.batches_left))
+        seconds = pictures * seconds_each
+        if self._announced or seconds <= _LONG_SECONDS:
+            return
+        self._announced = True
+        estimate = (
+            f"{self.name} will draw about {pictures:,} pictures at {seconds_each:.2g} s each: "
+            f"about {timedelta(seconds=round(seconds))}. A stopped run resumes from the cache."
+        )
+        if not of_labels and pictures >= _MANY_TEXTS * self.count:
+            estimate += (
+                " If the rows share their labels, `--picture labels` draws only "
+                f"{self.count} for each label, however many rows there are."
             )
+        progress.notice(estimate)

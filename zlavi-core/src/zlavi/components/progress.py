@@ -23,7 +23,7 @@ class Progress:
             self.notice(message)
 
     @contextmanager
-    def track(self, description: str, total: int | None) -> Iterator[Callable[[int], None]]:
+    def track(self, description: str, total: int | None) -> Iterator[Callable[[float], None]]:
         """Follow some work. Call the yielded function with each number of steps done."""
         yield lambda _steps: None
 

@@ -64,6 +64,7 @@ class TransformersVision(Model, VisionModel):
         ids = self._tokenize(
             texts,
             padding="max_length" if self._family.fixed_length else True,
+            padding_side="right",  # SigLIP 2's tokenizer is Gemma's, which may pad on the left.
             truncation=True,
             max_length=self.text_limit,
             return_tensors="pt",
@@ -72,10 +73,9 @@ class TransformersVision(Model, VisionModel):
 
     def encode_images(self, images: list[Image]) -> torch.Tensor:
         """Preprocess as the checkpoint prescribes."""
+        tower = self._vision_tower
         pixels = self._processor(images, return_tensors="pt")["pixel_values"]
-        outputs = self._vision_tower(
-            pixel_values=pixels.to(self.runtime.device, self.runtime.dtype)
-        )
+        outputs = tower(pixel_values=pixels.to(self.runtime.device, self.runtime.dtype))
         return _embeddings(outputs, "image_embeds")
 
     def _tokenize(self, texts: list[str], **options: Any) -> Any:
@@ -133,8 +133,11 @@ class TransformersVision(Model, VisionModel):
         with self.checkpoint.loading():
             from transformers.models.auto.image_processing_auto import AutoImageProcessor
 
+            folder = self.checkpoint.folder("*processor_config.json")
             # Pillow's resizing, so that embeddings do not depend on having torchvision.
-            return AutoImageProcessor.from_pretrained(self.checkpoint.folder(), backend="pil")
+            return AutoImageProcessor.from_pretrained(
+                folder, backend="pil", trust_remote_code=False
+            )
 
 
 def _embeddings(outputs: Any, projected: str) -> torch.Tensor:

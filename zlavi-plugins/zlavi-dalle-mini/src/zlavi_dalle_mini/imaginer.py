@@ -2,20 +2,21 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from msgspec import Meta
+from msgspec import Meta, structs
 
 import zlavi
-from zlavi_torch import Checkpoint, TorchGenerator
+from zlavi_torch import Checkpoint, Runtime, TorchGenerator
 
 if TYPE_CHECKING:
     from zlavi_dalle_mini.painter import Painter
 
 _REPOSITORY = "kuprel/min-dalle"
+_PARAMETERS = {"mini": 0.44e9, "mega": 2.59e9}
 
 
 @dataclass
@@ -26,7 +27,28 @@ class DalleMini(TorchGenerator):
     """Either "mini", "mega" or a folder."""
     guidance: Annotated[float, Meta(ge=0, le=100)] = 3.0
     """The paper's `cond_scale`, and min-dalle's `supercondition_factor`."""
-    top_k: Annotated[int, Meta(ge=1, le=16_384)] = 256
+    top_k: Annotated[int, Meta(ge=1, le=16_384)] = 50
+    """The paper's script sets none, which in its library meant 50."""
+
+    @cached_property
+    def runtime(self) -> Runtime:
+        """The chosen device, or the processor if the model is too large for it.
+
+        Offloading would not help: the whole decoder runs for each of a picture's 256 tokens.
+        """
+        settings = self.context.settings
+        runtime = Runtime.of(self.context)
+        weights = runtime.bytes_for(_PARAMETERS.get(self.model, 0))
+        if runtime.memory is None or runtime.has_room_for(weights):
+            return runtime
+        sizes = f"DALL-E {self.model} takes {weights / 1e9:.1f} GB of {runtime.memory / 1e9:.1f} GB"
+        if settings.device == "auto":
+            self.context.progress.notice(f"Drawing on the processor: {sizes} on the GPU.")
+            on_processor = structs.replace(settings, device="cpu")
+            return Runtime.of(replace(self.context, settings=on_processor))
+        if weights > runtime.memory:
+            raise zlavi.UnavailableError(f"{sizes} on {runtime.device}. Use --device auto.")
+        return runtime
 
     @property
     def default_count(self) -> int:
@@ -37,7 +59,8 @@ class DalleMini(TorchGenerator):
     def fingerprint(self) -> object:
         """The weights, precision and sampling settings."""
         weights = self._checkpoint, self._suffix
-        return ["dalle-mini", weights, self.runtime.precision, self.guidance, self.top_k]
+        sampling = self.guidance, self.top_k
+        return ["dalle-mini", "captions", weights, self.runtime.precision, sampling]
 
     def prepare(self) -> None:
         """Load the networks."""
@@ -70,8 +93,8 @@ class DalleMini(TorchGenerator):
 
     @cached_property
     def _painter(self) -> Painter:
-        checkpoint = self._checkpoint
-        with checkpoint.loading(), self.context.progress.track(f"Loading {checkpoint.name}", None):
+        checkpoint, progress = self._checkpoint, self.context.progress
+        with checkpoint.loading(), progress.track(f"Loading {checkpoint.name}", None):
             from zlavi_dalle_mini.loading import load_painter
 
-            return load_painter(checkpoint, self._suffix, self.runtime)
+            return load_painter(checkpoint, self._suffix, self.runtime, progress)

@@ -7,29 +7,32 @@ from typing import Any
 
 import torch
 
+import zlavi
 from zlavi_dalle_mini.library import models, text_tokenizer
 from zlavi_dalle_mini.painter import TEXT_TOKENS, Painter
 from zlavi_torch import Checkpoint, Runtime
 
 Weights = dict[str, torch.Tensor]
+_FILES = ("vocab{}.json", "merges{}.txt", "encoder{}.pt", "decoder{}.pt", "detoker.pt")
 _HEAD_WIDTH = 64  # In both Mini and Mega.
 
 
-def load_painter(checkpoint: Checkpoint, suffix: str, runtime: Runtime) -> Painter:
+def load_painter(
+    checkpoint: Checkpoint, suffix: str, runtime: Runtime, progress: zlavi.Progress
+) -> Painter:
     """Call it within `checkpoint.loading()`, which words its errors."""
+    names = [name.format(suffix) for name in _FILES]
+    folder = checkpoint.folder(*names, progress=progress)
+    if missing := [name for name in names if not (folder / name).is_file()]:
+        raise FileNotFoundError(f"cannot get its {missing[0]}.")
+    vocabulary, merges, encoder, decoder, detokenizer = (folder / name for name in names)
 
-    def file(name: str) -> Path:
-        if path := checkpoint.file(name):
-            return path
-        raise FileNotFoundError(f"cannot get its {name}.")
-
-    vocabulary = json.loads(file(f"vocab{suffix}.json").read_bytes())
-    _version, *merges = file(f"merges{suffix}.txt").read_text("utf-8").split("\n")
+    _version, *pairs = merges.read_text("utf-8").split("\n")
     return Painter(
-        text_tokenizer.TextTokenizer(vocabulary, merges),
-        runtime.prepare(_encoder(file(f"encoder{suffix}.pt"), runtime)),
-        runtime.prepare(_decoder(file(f"decoder{suffix}.pt"), runtime)),
-        runtime.prepare(_detokenizer(file("detoker.pt"))),
+        text_tokenizer.TextTokenizer(json.loads(vocabulary.read_bytes()), pairs),
+        runtime.prepare(_encoder(encoder, runtime)),
+        runtime.prepare(_decoder(decoder, runtime)),
+        runtime.prepare(_detokenizer(detokenizer)),
         runtime,
     )
 

@@ -14,6 +14,7 @@ import torch
 from PIL import Image
 
 import zlavi
+from zlavi_dalle_mini.captions import as_caption
 from zlavi_torch import Runtime, padded
 
 TEXT_TOKENS = 64
@@ -73,7 +74,9 @@ class Painter:
 
     def _tokenize(self, text: str) -> torch.Tensor:
         """Two rows: the text's first and last token, which stand for no text, and all of them."""
-        tokens = self.tokenizer.tokenize(text[:_MOST_CHARACTERS])[:TEXT_TOKENS]
+        tokens = self.tokenizer.tokenize(as_caption(text[:_MOST_CHARACTERS]))
+        if len(tokens) > TEXT_TOKENS:  # As in training, a cut text keeps its end token.
+            tokens = [*tokens[: TEXT_TOKENS - 1], tokens[-1]]
         whole = tokens + [_PADDING] * (TEXT_TOKENS - len(tokens))
         return padded([[tokens[0], tokens[-1]], whole], _PADDING, self.runtime.device)
 

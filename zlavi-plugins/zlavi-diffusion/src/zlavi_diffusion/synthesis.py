@@ -9,8 +9,9 @@ from msgspec import Meta
 from msgspec.structs import replace
 
 import zlavi
-from zlavi_diffusion.known_models import CUDA_DEFAULT, SMALL_DEFAULT, Sampling, sampling_for
-from zlavi_torch import Checkpoint, TorchGenerator
+from zlavi_diffusion import files
+from zlavi_diffusion.known_models import Sampling, default_model, sampling_for
+from zlavi_torch import Checkpoint, Runtime, TorchGenerator
 
 
 @dataclass
@@ -35,7 +36,8 @@ class Synthesis(TorchGenerator):
     def fingerprint(self) -> object:
         """The weights, precision and sampling settings."""
         weights = self._checkpoint, self._decoder
-        return ["synthesis", weights, self.runtime.precision, self._sampling.arguments]
+        precision = "bf16 and fp32" if self._mixed else self._drawing_runtime.precision
+        return ["synthesis", weights, precision, self._sampling.arguments]
 
     def prepare(self) -> None:
         """Load the pipeline."""
@@ -65,8 +67,23 @@ class Synthesis(TorchGenerator):
 
     @cached_property
     def _checkpoint(self) -> Checkpoint:
-        default = CUDA_DEFAULT if self.runtime.device.startswith("cuda") else SMALL_DEFAULT
-        return Checkpoint.locate(self.model or default, marker="model_index.json")
+        return Checkpoint.locate(self.model or default_model(self.runtime), marker=files.INDEX)
+
+    @cached_property
+    def _parts(self) -> list[str]:
+        return files.parts_of(self._checkpoint)
+
+    @cached_property
+    def _drawing_runtime(self) -> Runtime:
+        """UNets need the finer digits of fp16. Newer transformers need the range of bf16."""
+        if self.runtime.on_cpu or self.context.settings.precision != "auto":
+            return self.runtime
+        return replace(self.runtime, precision="fp16" if "unet" in self._parts else "bf16")
+
+    @property
+    def _mixed(self) -> bool:
+        """A processor has no fast fp16, so there a UNet gets its finer digits from fp32."""
+        return self.runtime.on_cpu and self.runtime.precision == "bf16" and "unet" in self._parts
 
     @cached_property
     def _sampling(self) -> Sampling:
@@ -81,15 +98,30 @@ class Synthesis(TorchGenerator):
 
     @cached_property
     def _pipeline(self) -> Any:
-        name, progress = self._checkpoint.name, self.context.progress
-        variant = None if self.runtime.precision == "fp32" else self._sampling.half_variant
-        with progress.track(f"Loading {name}", None):
-            from zlavi_diffusion import pipelines
-
-            pipeline = pipelines.load(self._checkpoint, self._decoder, variant, self.runtime)
+        checkpoint, decoder, progress = self._checkpoint, self._decoder, self.context.progress
         if self._sampling.steps is None:
             progress.notice(
-                f"{name} will take its pipeline's default steps. If it is a distilled model, "
-                "set the options synthesis.steps and synthesis.guidance."
+                f"{checkpoint.name} will take its pipeline's default steps. If it is a distilled "
+                "model, set the options synthesis.steps and synthesis.guidance."
             )
+        runtime = self._drawing_runtime
+        # Layers that stay in fp32 must not have been rounded to bf16 on the way.
+        dtype = replace(runtime, precision="fp16").dtype if self._mixed else runtime.dtype
+        with progress.track(f"Loading {checkpoint.name}", None):
+            with checkpoint.loading():
+                from zlavi_diffusion import pipelines
+
+            replaced = {}
+            if decoder:
+                fetched = self._fetch(decoder, ["."])
+                with decoder.loading():
+                    replaced["vae"] = pipelines.read("AutoencoderTiny", fetched, dtype)
+            fetched = self._fetch(checkpoint, [one for one in self._parts if one not in replaced])
+            with checkpoint.loading():
+                pipeline = pipelines.read("DiffusionPipeline", fetched, dtype, **replaced)
+                pipelines.prepare(pipeline, runtime, progress, mixed=self._mixed)
         return pipeline
+
+    def _fetch(self, checkpoint: Checkpoint, parts: list[str]) -> files.Files:
+        half = self._drawing_runtime.precision != "fp32"
+        return files.fetch(checkpoint, parts, self.context.progress, half=half)

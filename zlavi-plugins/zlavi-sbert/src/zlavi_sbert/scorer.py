@@ -100,6 +100,6 @@ class SentenceScorer(Model, TextEncoder, zlavi.Scorer):
             # The small files, and the weights of the steps that follow the encoder.
             self.checkpoint.folder()
             self.checkpoint.folder("*/model.safetensors", "*/pytorch_model.bin")
-            folder = self.checkpoint.with_weights()
+            folder = self.checkpoint.with_weights(self.context.progress)
             model = SentenceTransformer(str(folder), device=self.runtime.device)
             return self.runtime.prepare(model.to(self.runtime.dtype))

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, TypeVar
 
 import zlavi
+from zlavi_torch.quiet import quiet
 
 if TYPE_CHECKING:
     import torch
@@ -50,7 +51,7 @@ class Batcher:
             while start < len(keys):
                 batch = keys[start : self._end(sizes, start)]
                 try:
-                    with torch.inference_mode():
+                    with torch.inference_mode(), quiet():
                         results = dict(zip(batch, forward(batch), strict=True))
                 except (RuntimeError, MemoryError) as error:
                     self._shrink(error, len(batch), sizes[start])

@@ -1,15 +1,21 @@
 """Pinning a model to a revision, and explaining why one does not load."""
 
+import glob
 import hashlib
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any, Self
 
 from msgspec import Struct
 
 import zlavi
+from zlavi_torch.quiet import quiet
+
+_SMALL_FILES = ("*.json", "*.txt", "*.model")
+_SAFETENSORS = ("model.safetensors", "model-*.safetensors")
+_PICKLES = ("pytorch_model.bin", "pytorch_model-*.bin")
 
 
 class Checkpoint(Struct, frozen=True):
@@ -27,78 +33,112 @@ class Checkpoint(Struct, frozen=True):
         """
         folder = Path(model).expanduser()
         if folder.is_dir():
-            if not (folder / marker).is_file():
+            if not any(folder.glob(marker)):
                 raise zlavi.UnavailableError(f"The model folder {model} has no {marker}.")
             return cls(str(folder.resolve()), _folder_revision(folder), local=True)
         if folder.is_absolute() or model.startswith((".", "~")):
             raise zlavi.UnavailableError(f"There is no model folder {model}.")
-        from huggingface_hub import hf_hub_download, try_to_load_from_cache
+        from zlavi_torch.hub import Snapshot
 
         name, _, revision = model.partition("@")
-        try:
-            path = try_to_load_from_cache(name, marker, revision=revision or None)
-            if not isinstance(path, str):
-                path = hf_hub_download(name, marker, revision=revision or None)
-        except Exception as error:  # The hub's errors have no common base.
-            raise zlavi.UnavailableError(
-                f"Cannot get the model {model!r}: it is no folder, and the Hugging Face hub did "
-                f"not serve its {marker} ({type(error).__name__}). Check the name, the connection "
-                "and, for a gated model, HF_TOKEN."
-            ) from error
-        return cls(name, Path(path).parent.name)
+        checkpoint = cls(name, Snapshot.of(name, revision or "main").commit)
+        if not checkpoint.sizes(marker):
+            raise zlavi.UnavailableError(f"The model {model} has no {marker}.")
+        return checkpoint
 
     @property
     def pinned(self) -> dict[str, Any]:
         """Arguments that make `from_pretrained(name)` load exactly this revision."""
         return {} if self.local else {"revision": self.revision}
 
-    def folder(self, *patterns: str) -> Path:
+    @property
+    def path(self) -> Path:
+        """The folder with those of its files that are on disk."""
+        if self.local:
+            return Path(self.name)
+        from zlavi_torch.hub import Snapshot
+
+        return Snapshot(self.name, self.revision).path
+
+    def sizes(self, *patterns: str) -> dict[str, int]:
+        """The bytes in each of its files that match, by name. Nothing is downloaded."""
+        from zlavi_torch import hub
+
+        if self.local:
+            return hub.matching(hub.sizes_in(Path(self.name)), patterns)
+        return hub.matching(hub.Snapshot(self.name, self.revision).listing(patterns), patterns)
+
+    def folder(self, *patterns: str, progress: zlavi.Progress | None = None) -> Path:
         """A folder with the checkpoint's files that match, by default all its small ones.
 
         Once they are on disk this needs no network, whereas `from_pretrained` with a name does.
         """
         if self.local:
             return Path(self.name)
-        from huggingface_hub import snapshot_download
-        from huggingface_hub.utils.tqdm import disable_progress_bars
+        from zlavi_torch.hub import Snapshot, matching
 
-        wanted = list(patterns or ("*.json", "*.txt", "*.model"))
-        with self.loading(), disable_progress_bars():
-            return Path(snapshot_download(self.name, revision=self.revision, allow_patterns=wanted))
+        snapshot = Snapshot(self.name, self.revision)
+        listing = snapshot.listing(patterns or ["tokenizer*.json"])
+        try:
+            snapshot.fetch(
+                matching(listing, patterns or _SMALL_FILES), progress or zlavi.Progress()
+            )
+        except zlavi.UnavailableError:
+            # A library that downloaded the model left out the small files that it has no use for.
+            if patterns or not snapshot.has_weights():
+                raise
+        return snapshot.path
 
-    def file(self, name: str) -> Path | None:
+    def file(self, name: str, progress: zlavi.Progress | None = None) -> Path | None:
         """One of the checkpoint's files, or None if it has no such file."""
-        return path if (path := self.folder(name) / name).is_file() else None
+        path = self.folder(glob.escape(name), progress=progress) / name
+        return path if path.is_file() else None
 
-    def with_weights(self) -> Path:
+    def with_weights(self, progress: zlavi.Progress | None = None) -> Path:
         """A folder with a transformers model's small files and weights, in the safer format."""
-        folder = self.folder("*.json", "model*.safetensors")
-        return (
-            folder if any(folder.glob("model*.safetensors")) else self.folder("pytorch_model*.bin")
-        )
+        if self.local:
+            return Path(self.name)
+        self.folder()
+        return self.folder(*self._weight_patterns(), progress=progress)
+
+    def _weight_patterns(self) -> Sequence[str]:
+        weights = self.sizes(*_SAFETENSORS, *_PICKLES)
+        return _SAFETENSORS if any(file.endswith(".safetensors") for file in weights) else _PICKLES
 
     @contextmanager
     def loading(self) -> Iterator[None]:
-        """Load quietly, and turn any failure into one message that names the model."""
-        # Otherwise loading a .bin file asks the hub to convert it.
-        os.environ.setdefault("DISABLE_SAFETENSORS_CONVERSION", "1")
-        from transformers.utils import logging
-
-        verbosity = logging.get_verbosity()
-        logging.set_verbosity_error()
-        hook = logging.set_tqdm_hook(
-            lambda bar, args, kwargs: bar(*args, **kwargs | {"disable": True})
-        )
+        """Load quietly, offer none of the model's own code, and word any failure."""
         try:
-            yield
+            with _transformers_unattended():
+                yield
         except zlavi.ZlaviError:
             raise
         except Exception as error:  # Loaders raise many unrelated types.
             reason = next(iter(str(error).strip().splitlines()), type(error).__name__)
+            if "trust_remote_code" in str(error):
+                reason = "it comes with code of its own, which zlavi never runs."
             raise zlavi.UnavailableError(f"Cannot load the model {self.name}: {reason}") from error
-        finally:
-            logging.set_verbosity(verbosity)
-            logging.set_tqdm_hook(hook)
+
+
+@contextmanager
+def _transformers_unattended() -> Iterator[None]:
+    # Otherwise loading a .bin file asks the hub to convert it.
+    os.environ.setdefault("DISABLE_SAFETENSORS_CONVERSION", "1")
+    from transformers import dynamic_module_utils
+    from transformers.utils import logging
+
+    with ExitStack() as stack, quiet():
+        hook = logging.set_tqdm_hook(
+            lambda bar, args, kwargs: bar(*args, **kwargs | {"disable": True})
+        )
+        stack.callback(logging.set_tqdm_hook, hook)
+        # transformers would ask whether to run a model's code, and read the answer from standard
+        # input, where the user's texts may be. With no time to answer it refuses instead, even
+        # when it is diffusers, open_clip or a plugin that calls it.
+        wait = dynamic_module_utils.TIME_OUT_REMOTE_CODE
+        stack.callback(setattr, dynamic_module_utils, "TIME_OUT_REMOTE_CODE", wait)
+        dynamic_module_utils.TIME_OUT_REMOTE_CODE = 0
+        yield
 
 
 def _folder_revision(folder: Path) -> str:

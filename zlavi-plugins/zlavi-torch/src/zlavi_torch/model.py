@@ -9,6 +9,7 @@ from zlavi_torch.checkpoint import Checkpoint
 from zlavi_torch.component import TorchComponent
 
 _UNSTATED_LENGTH = 1_000_000
+_FEWEST_WORDS = 3
 
 
 @dataclass
@@ -39,7 +40,12 @@ class Model(TorchComponent):
         with self.checkpoint.loading():
             from transformers import AutoTokenizer
 
-            return AutoTokenizer.from_pretrained(self.checkpoint.folder())
+            folder = self.checkpoint.folder()
+            tokenizer = AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
+            # Without its files transformers makes one up, to which every word is unknown.
+            if len(tokenizer) - len(tokenizer.all_special_ids) < _FEWEST_WORDS:
+                raise ValueError("its tokenizer's files are missing.")
+            return tokenizer
 
     @cached_property
     def config(self) -> Any:
@@ -47,7 +53,7 @@ class Model(TorchComponent):
         with self.checkpoint.loading():
             from transformers import AutoConfig
 
-            return AutoConfig.from_pretrained(self.checkpoint.folder())
+            return AutoConfig.from_pretrained(self.checkpoint.folder(), trust_remote_code=False)
 
     @cached_property
     def max_tokens(self) -> int:
@@ -80,7 +86,8 @@ class Model(TorchComponent):
             with torch.device("meta"):
                 if architecture := getattr(transformers, named, None):
                     return int(architecture(self.config).num_parameters())
-                return int(transformers.AutoModel.from_config(self.config).num_parameters())
+                network = transformers.AutoModel.from_config(self.config, trust_remote_code=False)
+                return int(network.num_parameters())
 
     def load(self, architecture: Any, *, unused: tuple[str, ...] = (), **options: Any) -> Any:
         """Load the weights into a transformers class, ready for inference.
@@ -89,11 +96,12 @@ class Model(TorchComponent):
         any are refused, unless their names start with one of `unused`.
         """
         checkpoint = self.checkpoint
+        folder = checkpoint.with_weights(self.context.progress)
         with checkpoint.loading(), self.context.progress.track(f"Loading {checkpoint.name}", None):
             network, report = architecture.from_pretrained(
-                checkpoint.with_weights(),
+                folder,
                 output_loading_info=True,
-                **{"dtype": self.runtime.dtype} | options,
+                **{"dtype": self.runtime.dtype, "trust_remote_code": False} | options,
             )
             if missing := sorted(
                 key for key in report["missing_keys"] if not key.startswith(unused)

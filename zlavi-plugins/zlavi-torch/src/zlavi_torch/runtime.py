@@ -59,6 +59,10 @@ class Runtime(Struct, frozen=True):
             precision = devices.fastest_precision(device)
         return cls(device, precision, devices.own_memory(device))
 
+    def bytes_for(self, parameters: float) -> float:
+        """The memory that this many weights take in this precision."""
+        return parameters * (4 if self.precision == "fp32" else 2)
+
     def has_room_for(self, weights: float) -> bool:
         """Whether this many bytes fit on the device, beside the other models and a small batch."""
         return self.memory is None or weights + _SPARE_BYTES <= self.memory
