@@ -48,7 +48,7 @@ class Row(Struct):
     percents: list[int]
     """The probability of each option in `ranked`."""
     votes: list[int | None]
-    """The option that each scorer would choose alone."""
+    """The option that each scorer would choose alone, if there is a choice."""
     strips: list[tuple[int | None, int]]
     change: Change | None
     pair: int | None = None
@@ -75,7 +75,7 @@ class RowMaker:
         """A row that has no pair or turn yet."""
         row, fused = answer.row, answer.fused
         right = answer.gold.right if answer.gold and fused else None
-        votes = [answer.vote(name) for name in self._scorers]
+        votes = [answer.vote(name) for name in self._scorers] if len(fused) > 1 else []
         notable = [
             *guess.chosen,
             *likeliest(answer, LIKELIEST_OPTIONS),

@@ -20,11 +20,16 @@ function verdictOf(row) {
   return { true: "right", false: "wrong" }[row.correct] ?? "";
 }
 
+function drawConfidence({ confidence, several, menu }) {
+  const scope = several && menu.names.length > 1 ? " in the whole set of labels" : "";
+  return span("quiet", `${percent(confidence)} confident${scope}`);
+}
+
 function drawTags(row, terms) {
   const verdict = verdictOf(row);
   return make("p", { className: "tags" },
     make("bdi", { className: "quiet id" }, highlighted(row.id, terms)),
-    isEmpty(row) ? span("chip", "empty text") : span("quiet", `${percent(row.confidence)} confident`),
+    isEmpty(row) ? span("chip", "empty text") : drawConfidence(row),
     row.word && span("chip", `sense of “${row.word}”`),
     row.attribute && span("chip", row.attribute),
     verdict && span(`chip ${verdict}`, verdict),

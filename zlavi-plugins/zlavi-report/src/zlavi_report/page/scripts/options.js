@@ -3,7 +3,10 @@
 const KEYED_OPTIONS = 9;
 const FINDER_FROM = 8;
 
-const scorerChip = (scorer) => span(`chip scorer-${scorer % 5}`, content.scorers[scorer]);
+function scorerChip(scorer) {
+  const name = content.scorers[scorer];
+  return make("span", { className: `chip scorer-${scorer % 5}`, title: name }, name);
+}
 
 /** The options that show at first. A marked one comes last, so that no option's key changes. */
 function listedOptions(row) {
