@@ -22,7 +22,7 @@ TEST_TOOLS = {
     "zlavi-ray": "psutil",
     "zlavi-recall": "trustme",
     "zlavi-report": "selenium",
-    "zlavi-tables": "pandas",
+    "zlavi-tables": "odfpy pandas xlwt",
 }
 """What a distribution's tests need beside pytest and hypothesis."""
 GENERATORS = ["diffusion", "dalle_mini"]
@@ -207,9 +207,8 @@ def _test_alone(session: nox.Session, names: list[str], resolution: str, *argume
     # A release older than this Python would be compiled, so the oldest with a wheel is taken.
     binary = ["--only-binary=:all:", *(f"--no-binary={one}" for one in [*paths, "min-dalle"])]
     session.install("--resolution", resolution, *binary, *paths.values())
-    session.install(
-        "pytest", "hypothesis", *(TEST_TOOLS[one] for one in names if one in TEST_TOOLS)
-    )
+    tools = (tool for one in names for tool in TEST_TOOLS.get(one, "").split())
+    session.install("pytest", "hypothesis", *tools)
     # Tests word their rows with this plugin. Its dependencies would hide undeclared ones.
     session.install("--no-deps", FOLDERS["zlavi-tasks"])
     # They read their files with this one.

@@ -1,6 +1,7 @@
 import pandas as pd
 import pytest
 
+import zlavi
 from zlavi import InputError, Row
 from zlavi.engine.reading import limits
 
@@ -13,6 +14,11 @@ AWKWARD = ["a, b", "{0} {}", "re: std::vector", "in/out", "[bold]x[/bold]", "猫
         ("a.txt", "\ufeffcat :: purrs: a lot \r\n\r\n dog \r\n"),
         ("a.txt", "cat\tpurrs: a lot\ndog"),
         ("a.csv", "Label;Description\ncat;purrs: a lot\ndog;\n"),
+        ("a.txt", "cat\xa0::\xa0purrs: a lot\ndog ::"),
+        ("a.txt", "label\tdescription\ncat\tpurrs: a lot\ndog".encode("utf-16")),
+        ("a.csv", "cat,purrs: a lot\ndog\n"),
+        ("a.csv", "cat :: purrs: a lot\ndog\n"),
+        ("a.csv", "My labels\n\nid,label,description\n1,cat,purrs: a lot\n2,dog,\n"),
         ("a.json", '{"cat": "purrs: a lot", "dog": null}'),
         ("a.json", '[{"name": "cat", "definition": "purrs: a lot"}, "dog"]'),
     ],
@@ -20,6 +26,29 @@ AWKWARD = ["a, b", "{0} {}", "re: std::vector", "in/out", "[bold]x[/bold]", "猫
 def test_label_files(saved, items, name, content):
     (item,) = items("text", saved(name, content))
     assert item.row == Row("1", "text", ("cat", "dog"), ("purrs: a lot", ""))
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.txt", "class\tlessons at school\nname"),
+        ("no-ending", "class\nname"),
+        ("a.json", '{"class": "lessons at school", "name": ""}'),
+    ],
+)
+def test_labels_that_look_like_titles(saved, name, content):
+    assert zlavi.read_labels(saved(name, content)).names == ("class", "name")
+
+
+@pytest.mark.parametrize("content", ["cat,dog\n", "1,cat,purrs\n2,dog,barks\n"])
+def test_an_unclear_table_of_labels(saved, content):
+    with pytest.raises(InputError, match="unclear which cells are labels"):
+        zlavi.read_labels(saved("a.csv", content))
+
+
+def test_one_label_is_enough_but_a_comma_in_it_gets_a_hint(items, caplog):
+    assert items("text", ["cat,dog"])[0].row.options == ("cat,dog",)
+    assert "'cat,dog' is taken as one label" in caplog.text
 
 
 @pytest.mark.parametrize("labels", [["cat :: purrs", "dog"], {"cat": "purrs", "dog": ""}])
@@ -65,6 +94,7 @@ def test_unusable_labels(items, labels, message):
         {"choices": ["red", "green"], "answer": "B"},
         {"options": '["red", "green"]', "answer": " GREEN"},
         {"choices": "red | green", "gold": "green"},
+        {"choices": "['red', 'green']", "gold": "green", "subject": "botany", "comment": "easy"},
         {"choices": "red\ngreen", "gold": "green"},
         {"B": "green", "A": "red", "C": None, "answerKey": "x", "answer": "b"},
         {"option_a": "red", "option_b": "", "option_c": "green", "Correct answer": "C"},
@@ -123,38 +153,14 @@ def test_properties(items):
 @pytest.mark.parametrize(
     ("cells", "message"),
     [
-        ({"label": "owl"}, "row 1: The gold value 'owl' is none of the options: 'cat', 'dog'"),
-        ({"label": "A"}, "none of the options"),
-        ({"label": "cat, dog"}, "none of the options"),
-        ({"choices": ["x", "y"], "answer": 1}, "none of the options"),
-        ({"label": "cat", "answer": "dog"}, "Several columns could hold the gold"),
+        ({"choices": ["x", "y"], "label": "x", "answer": "y"}, "Several columns .* the gold"),
+        ({"choices": "['red' 'green']"}, "no list of options"),
         ({"choices": "red, green"}, "no list of options"),
         ({"choices": ["red", ""]}, "options is empty"),
         ({"senses": ["x", "y"], "definitions": ["z"]}, "2 options but 1 definitions"),
-        ({"word": "bat", "position": 2}, "from 0 to 1"),
+        ({"word": "bat", "position": 2, "senses": ["x", "y"]}, "from 0 to 1"),
     ],
 )
 def test_unusable_rows(items, cells, message):
     with pytest.raises(InputError, match=message):
-        items([{"text": "a bat", **cells}])
-
-
-@pytest.mark.parametrize(
-    ("gold", "right"),
-    [
-        ("a, b", (0,)),
-        ("a, b; c", (0, 1)),
-        ("d,c", (2, 1)),
-        ('["a, b", "d"]', (0, 2)),
-        (["c"], (1,)),
-        ("[]", None),
-        ("", None),
-    ],
-)
-def test_several_gold_labels(items, gold, right):
-    (item,) = items([{"text": "?", "labels": gold}], ["a, b", "c", "d"], multi_label=True)
-    assert (item.gold and item.gold.right) == right
-
-
-def test_gold_leaves_no_trace_in_the_row(items):
-    assert items([{"text": "?", "label": "dog"}])[0].row == items(["?"])[0].row
+        items([{"text": "a bat", **cells}], None)

@@ -1,7 +1,12 @@
+import bz2
 import datetime
+import gzip
 import json
+import lzma
+import os
 import subprocess
 import sys
+import threading
 import zipfile
 from itertools import count, islice
 from pathlib import Path
@@ -32,6 +37,15 @@ PLAIN = 'id,text\n1,"a cat, asleep"\n2,café dog\n'
         ("a.csv", "sep=;\nID;Body \n1;a cat, asleep\n2; café dog \n"),
         ("a.csv", 'id, text\n1, "a cat, asleep"\n2, café dog\n'),
         ("a.csv", 'id,text,\n1,"a cat, asleep"\n2,café dog,,\n'),
+        ("a.csv", "sep=;\r\ntext\r\na cat, asleep\r\ncafé dog\r\n"),
+        ("a.csv", 'id,text,note\n1,"a cat, asleep",x\n2,café dog\n'),
+        ("a.csv", PLAIN.encode("cp1252")),
+        ("a.csv.gz", gzip.compress(PLAIN.encode("cp1252"))),
+        ("a.csv.bz2", bz2.compress(PLAIN.encode())),
+        ("a.xz", lzma.compress(PLAIN.encode())),
+        ("a.txt", 'Export\t\r\nid\ttext\r\n1\t"a cat, asleep"\r\n2\tcafé dog'.encode("utf-16")),
+        ("a.txt", "a cat, asleep\r\ncafé dog\r\n".encode("utf-16-le")),
+        ("a.jsonl", '{"text": "a cat, asleep", "x": NaN}\n{"text": "café dog", "x": -Infinity}'),
         ("a.tsv", "text\na cat, asleep\ncafé dog"),
         ("a.txt", "a cat, asleep\r\ncafé dog\n\n"),
         ("a.json", json.dumps(TEXTS)),
@@ -71,8 +85,11 @@ def test_python_objects(texts, make):
     assert texts(make(TEXTS)) == TEXTS
 
 
-def test_a_string_is_one_text(texts):
-    assert texts("tickets.csv") == ["tickets.csv"]
+def test_a_string_is_one_text_even_if_it_names_a_file(saved, texts, caplog):
+    name = str(saved("tickets.csv", PLAIN))
+    assert texts(name) == texts([name]) == [name]
+    assert caplog.text.count("use --input") == 2
+    assert texts("x" * 9000 + "\0") == ["x" * 9000 + "\0"]
 
 
 def test_missing_values_and_numbers(texts):
@@ -90,7 +107,58 @@ def test_utf_16_reads_like_utf_8(saved, items, encoding):
     assert items(saved("a.csv", f"\ufeff{PLAIN}".encode(encoding))) == items(saved("b.csv", PLAIN))
 
 
+@pytest.mark.parametrize(
+    ("encoding", "text"),
+    [
+        ("cp1252", "It\u2019s the café\u2019s bill, for £5"),
+        ("cp1252", "crème brûlée"),
+        ("cp1250", "Przesyłka nie dotarła, proszę o zwrot"),
+        ("cp1251", "Где моя посылка?"),
+        ("cp932", "荷物がまだ届きません"),
+        ("gbk", "我的包裹还没有到"),
+    ],
+)
+def test_a_code_page_is_found_however_late_it_shows(saved, texts, caplog, encoding, text):
+    content = "text\n" + f"{'plain words ' * 99}\n" * 200 + f'"{text}"\n'
+    assert texts(saved("a.csv", content.encode(encoding)))[-1] == text
+    assert "encoding " in caplog.text
+
+
+def test_a_named_encoding_overrides(saved, texts):
+    path = saved("a.csv", "text\nGröße\n".encode("cp850"))
+    labels = saved("labels.txt", "café\nthé")
+    (item,) = zlavi.read(path, labels, encoding="cp850").items
+    assert (item.row.text, item.row.options) == ("Größe", ("café", "thé"))
+    with pytest.raises(InputError, match="Unknown encoding 'base64'"):
+        texts(path, encoding="base64")
+
+
+def test_a_log_with_colours_is_text(saved, texts):
+    assert texts(saved("a.txt", "\x1b[31mcat\x1b[0m")) == ["\x1b[31mcat\x1b[0m"]
+
+
+@pytest.mark.parametrize(
+    "cells", [['"Great" cat', "dog"], ['"cat', "dog", 'a screen of 27"', "owl"], ['"cat', "dog"]]
+)
+def test_tabs_without_quoting(saved, texts, cells):
+    content = "id\ttext\n" + "".join(f"7\t{cell}\n" for cell in cells)
+    assert texts(saved("a.tsv", content)) == cells
+
+
+def test_a_quoted_cell_may_hold_tabs_and_lines(saved, texts):
+    assert texts(saved("a.tsv", 'id\ttext\n1\t"at:\n\tcat\nend"\n')) == ["at:\n\tcat\nend"]
+
+
+def test_a_pipe_is_read_once(tmp_path, texts):
+    os.mkfifo(path := tmp_path / "a.csv")
+    feeder = threading.Thread(target=path.write_bytes, args=[PLAIN.encode("cp1252")])
+    feeder.start()
+    assert texts(path) == TEXTS
+    feeder.join()
+
+
 def test_size(saved):
+    assert zlavi.read(saved("a.csv", PLAIN), ["cat", "dog"]).size == 2
     assert zlavi.read(TEXTS, ["cat", "dog"]).size == 2
     assert zlavi.read(iter(TEXTS), ["cat", "dog"]).size is None
 
@@ -102,8 +170,16 @@ def test_size(saved):
         ("a.csv", PLAIN + "3,cat,dog\n", "line 4: Expected 2 cells, but found 3"),
         ("a.csv", 'id,text\n1,"two\nlines"\n2\n', "line 4: Expected 2 cells, but found 1"),
         ("a.csv", PLAIN + '3,"cat\n4,dog\n', "line 4: A quoted cell does not end"),
-        ("a.csv", PLAIN.encode("cp1252"), "line 3: This is not UTF-8"),
-        ("a.csv", PLAIN.encode("utf-16")[:-1], "a.csv is damaged utf-16"),
+        ("a.csv", (PLAIN * 2).encode() + b"3,caf\xe9", "line 7: These bytes are not utf-8"),
+        ("a.csv.gz", gzip.compress(PLAIN.encode())[:-12], "damaged or cut short"),
+        ("a.csv", b"%PDF-1.4\n%\xe2\xe3\xcf\xd3\n", r"is a \.pdf file, not text"),
+        ("a.csv", bytes.fromhex("d0cf11e0a1b11ae1") + bytes(99), "Office file from before 2007"),
+        ("a.xls", "<html><body><table>", "is a web page"),
+        ("a.csv", "<!DOCTYPE html>\n<title>Sign in</title>", "is a web page"),
+        ("a.xls", '<?xml version="1.0"?><Workbook/>', "is an XML document"),
+        ("a.xls", PLAIN, "it is plain text"),
+        ("a.txt", "Ticket\tType\ncat\tbug\n", "may be a table .*'Ticket', 'Type'"),
+        ("a.csv", PLAIN.encode("utf-16")[:-1], "a.csv is damaged"),
         ("a.csv", "Subject,Type\ncat,question\ndog,bug\n", "text: 'Subject', 'Type'"),
         ("a.csv", "body,message\ncat,dog\n", "Several columns .* 'body', 'message'"),
         ("a.csv", "text,text\ncat,dog\n", "Several columns"),
@@ -111,7 +187,7 @@ def test_size(saved):
         ("a.jsonl", '{"text": "", "body": ""}\n{"body": "dog"}', "line 2: None of the columns"),
         ("a.jsonl", '{"text": ["cat"]}', "line 1: Expected a text, not the list"),
         ("a.jsonl", '["cat"]', "name the file .json"),
-        ("a.jsonl", r'{"text": "\ud83d\ude00 \ud83d"}', r"\\ud83d is a lone surrogate"),
+        ("a.jsonl", r'{"text": "\ud83d\ude00 \ud83d"}', "line 1: .* lone surrogate"),
         ("a.jsonl", '{"text": "", "x": ' + "[" * 64 + "]" * 64 + "}", "limit of 64 levels"),
         pytest.param("a.json", "[" * 100_000, "limit of 64 levels", id="bottomless"),
         ("a.json", '[\n"cat",\n"dog",\n]', "line 4: .* is not valid JSON"),

@@ -9,11 +9,13 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+from click.testing import CliRunner
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 import zlavi
 from zlavi import Answer, Gold, InputError, Item, Row
+from zlavi.cli.main import main
 
 LABELS = ["cat", "dog"]
 READERS = {
@@ -112,6 +114,48 @@ def test_text_never_becomes_a_formula(solved):
     assert {cell.data_type for cell in sheet["A"] + sheet["B"]} == {"s"}
 
 
+def test_protection_is_counted_and_can_be_turned_off(toy_solver, tmp_path):
+    rows, path = [{"text": "@cat", "phone": "+44 20", "n": "-5"}], tmp_path / "a.csv"
+    counts = toy_solver().solve(rows, LABELS, output=path).counts
+    assert [count for name, count in counts.items() if "csv.protect=false" in name] == [2]
+    toy_solver(options={"csv": {"protect": "false"}}).solve(rows, LABELS, output=path)
+    assert path.read_text().splitlines()[1].startswith("@cat,+44 20,-5,")
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".tsv"])
+def test_our_protection_is_read_back_as_the_text(solved, texts, suffix):
+    given = ["=cat", "'=cat", "''@cat", "'tis a cat", "'-5", "- dog"]
+    assert texts(solved(given, suffix)) == given
+
+
+@every_format
+@pytest.mark.parametrize("multi_label", [False, True])
+@pytest.mark.parametrize("gold", [None, "label", "answer", "labels"])
+def test_our_answers_are_no_gold_but_the_users_stays(tmp_path, items, suffix, multi_label, gold):
+    row = {"text": "a cat", gold: "cat"} if gold else {"text": "a cat"}
+    write_all(zlavi.read([row], LABELS, multi_label=multi_label), path := tmp_path / f"a{suffix}")
+    (item,) = items(path, multi_label=multi_label)
+    assert item.gold == (Gold((0,)) if gold else None)
+
+
+def test_a_code_page_comes_back_as_unicode_that_excel_knows(solved, saved):
+    path = solved(saved("a.csv", "sep=;\r\ntext\r\nthe café cat".encode("cp1252")), ".csv")
+    assert path.read_bytes().startswith(
+        "\ufeffsep=;\r\ntext;answer;confidence\r\nthe café".encode()
+    )
+
+
+@pytest.mark.integration
+@pytest.mark.parametrize("option", ["--report", "--save"])
+@pytest.mark.parametrize(("name", "cause"), [("-", "standard output"), ("gone/a", "Cannot write")])
+def test_an_unwritable_file_is_refused_before_the_work(tmp_path, monkeypatch, option, name, cause):
+    monkeypatch.chdir(tmp_path)
+    arguments = "solve cat --label cat --label dog --scorer overlap --imaginer none --output -"
+    done = CliRunner().invoke(main, [*arguments.split(), option, name])
+    assert (done.exit_code, done.stdout, list(tmp_path.iterdir())) == (1, "", [])
+    assert cause in done.stderr
+
+
 def test_excel_gets_its_own_types_or_text(solved):
     day = datetime.datetime(2026, 3, 2)
     row = {
@@ -125,9 +169,20 @@ def test_excel_gets_its_own_types_or_text(solved):
     assert cells[1:5] == (day, 3, "1000000000000000001", "2026-03-02 00:00:00+00:00")
 
 
-def test_a_text_too_long_for_excel_is_not_cut(solved):
+def test_a_text_too_long_for_excel_is_refused_before_the_work(tmp_path):
+    source = zlavi.read(["cat", "cat " * 9000], LABELS)
+    with pytest.raises(InputError, match=r"out.xlsx: Row 3 .* 32,767"):
+        source.writer(tmp_path / "out.xlsx")
+
+
+def test_a_long_text_in_a_stream_is_not_cut(solved):
     with pytest.raises(InputError, match=r"out.xlsx: Row 2 .* 32,767"):
-        solved(["cat " * 9000], ".xlsx")
+        solved(iter(["cat " * 9000]), ".xlsx")
+
+
+def test_a_long_text_outside_the_sample_is_no_obstacle(toy_solver, tmp_path):
+    texts = ["cat"] * 99 + ["cat " * 9000]
+    assert toy_solver().solve(texts, LABELS, limit=2, output=tmp_path / "a.xlsx").items == 2
 
 
 def test_parquet_keeps_its_types(solved, tmp_path):

@@ -28,7 +28,7 @@ from zlavi.data.scores import VISION_ROLES, Card, Role, Scale, Scores
 from zlavi.data.settings import Settings
 from zlavi.data.tables import Cells, Grid, InputFile, Table
 from zlavi.engine.metrics import Tally
-from zlavi.engine.reading import Data, Labels, Source, read, read_labels
+from zlavi.engine.reading import Data, Labels, Source, read, read_examples, read_labels
 from zlavi.engine.replay import fuse, scores_of
 from zlavi.engine.solver import Imagined, Solver, solve
 from zlavi.hookspecs import API_VERSION, Factory, hookimpl
@@ -105,6 +105,7 @@ __all__ = [
     "hookimpl",
     "load_run",
     "read",
+    "read_examples",
     "read_labels",
     "refuse_overlap",
     "safe_log",

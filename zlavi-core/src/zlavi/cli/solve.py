@@ -17,7 +17,7 @@ from zlavi.cli.options import (
 )
 from zlavi.data.results import Result
 from zlavi.engine.reading import Labels
-from zlavi.storage.atomic import refuse_overlap
+from zlavi.storage.atomic import refuse_overlap, refuse_unwritable
 
 _STANDARD_OUTPUT = Path("-")
 
@@ -27,7 +27,10 @@ def _parse_columns(
 ) -> dict[str, str]:
     if bad := [pair for pair in pairs if "=" not in pair]:
         raise click.BadParameter(f"{bad[0]!r} is not of the form FIELD=COLUMN, such as text=Body.")
-    return dict(pair.split("=", 1) for pair in pairs)
+    columns = dict(pair.split("=", 1) for pair in pairs)
+    if len(columns) < len(set(pairs)):
+        raise click.BadParameter("A field is named twice. To join columns, write text=A,B.")
+    return columns
 
 
 @click.command()
@@ -47,9 +50,12 @@ def _parse_columns(
     multiple=True,
     metavar="FIELD=COLUMN",
     callback=_parse_columns,
-    help="Which column holds what, such as text=Body or sheet=Tickets. gold= ignores a column.",
+    help="Which column holds what, such as text=Body, text=Subject,Body, sheet=Tickets or "
+    "header=3. gold= ignores a column.",
 )
-@click.option("--encoding", metavar="NAME", help="Of --input and --examples; by default detected.")
+@click.option(
+    "--encoding", metavar="NAME", help="The encoding of --input. By default it is detected."
+)
 @click.option("--limit", type=int, help="Solve a seeded random sample of this many rows.")
 @click.option("--data-dir", help="A folder with the data sets, in place of downloads.")
 @click.option("--output", type=FILE_OR_DASH, help="Write the rows with their answers.")
@@ -113,8 +119,7 @@ def solve(
         output = _STANDARD_OUTPUT
     if report:
         write_report = registry_of(ctx).find("command", "report").load()
-        if not report.parent.is_dir():
-            raise click.UsageError(f"Cannot write {report}: there is no folder {report.parent}.")
+        refuse_unwritable(report)
         save = save or Path(ctx.with_resource(tempfile.TemporaryDirectory()), "run")
 
     with solver_with_progress(settings) as solver:

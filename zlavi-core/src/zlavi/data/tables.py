@@ -20,6 +20,13 @@ class InputFile:
     """The index of the header among some first rows, if any: a test of how they were split."""
     encoding: str | None = None
     """The encoding that the user named."""
+    legacy_encoding: str | None = None
+    """One that they named for another file: it holds unless this one is Unicode."""
+
+    @property
+    def is_stream(self) -> bool:
+        """Whether it can be read only once, as a pipe can."""
+        return self.path == STANDARD_STREAM or not self.path.is_file()
 
     @property
     def name(self) -> str:
@@ -45,6 +52,8 @@ class Table:
     """A hidden sheet is read only if the user names it."""
     remarks: Sequence[str] = ()
     """What the user should know of how the file was read, such as its encoding."""
+    doubt: str = ""
+    """Why the records may be misread. It stops the run, unless the user named the text's column."""
     style: Mapping[str, Any] = field(default_factory=dict)
     """What an output may take over, such as the delimiter. It is passed on as `Grid.style`."""
 

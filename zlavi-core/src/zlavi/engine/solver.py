@@ -202,31 +202,23 @@ class Solver:
         self, task: Task, data: reading.Data | None, labels: reading.Labels | None, request: Request
     ) -> tuple[reading.Source, list[Item]]:
         """The rows to solve, and the labelled examples."""
-        if isinstance(labels, Iterator):  # Rows and examples both read the labels.
-            labels = list(labels)
-        multi_label, examples = self.settings.multi_label, request.get("examples")
         shared: dict[str, Any] = {
-            "multi_label": multi_label,
+            "multi_label": self.settings.multi_label,
             "registry": self.registry,
             "context": self._pipeline.context,
         }
-        columns, encoding = request.get("columns"), request.get("encoding")
-        read = partial(reading.read, columns=columns, encoding=encoding, **shared)
+        how: dict[str, Any] = {name: request.get(name) for name in ("columns", "task", "encoding")}
+        examples = None
+        if (given := request.get("examples")) is not None:
+            examples = reading.read_examples(given, labels, **how, **shared)
+        labelled = list(examples.items) if examples else []
         if data is not None:
-            source = read(data, labels)
-        elif labels is not None and examples is None:
-            raise InputError("Labels were given, but no texts.")
-        else:
-            source = reading.Source.of(task.items(), **shared)
-        if examples is None:
-            return source, []
-        items = read(examples, labels).items
-        labelled = [item for item in items if item.gold and not item.row.is_empty]
-        if not labelled:
-            raise InputError(
-                "The examples have no labelled row: they need a label or answer column."
-            )
-        return source, labelled
+            return reading.read(data, labels, examples=examples, **how, **shared), labelled
+        if not examples and (labels is not None or how["columns"] or how["encoding"]):
+            raise InputError("Labels, columns or an encoding were given, but no texts.")
+        if examples and labels is None and examples.labels.names:
+            raise InputError("Examples for a task's data set need its labels too.")
+        return reading.Source.of(task.items(), **shared), labelled
 
     def _learns(self, examples: list[Item]) -> bool:
         """Without embeddings, examples can still fit the fuser."""

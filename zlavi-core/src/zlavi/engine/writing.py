@@ -3,9 +3,10 @@
 import pickle
 import sys
 import tempfile
-from collections.abc import Callable, Container, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import IO, Any
 
@@ -24,8 +25,10 @@ _UNWRITABLE = (UnicodeError, RecursionError, TypeError, AttributeError, pickle.P
 
 @dataclass
 class Output:
-    """What an output takes over from its input."""
+    """A file to write, and what it takes over from the input."""
 
+    path: Path
+    file_format: Format
     titles: Mapping[str, str]
     preamble: Sequence[Sequence[Any]]
     style: Mapping[str, Any]
@@ -36,20 +39,34 @@ class Output:
         """The fields of an answer that are added to each row."""
         return ("answer", "labels", "confidence") if self.multi_label else ("answer", "confidence")
 
+    def check(self, items: Iterable[Item]) -> None:
+        """Let the format refuse these items before any is answered."""
+
+        def rows() -> Iterator[list[Any]]:
+            return ([*_cells(item).values(), *self.added] for item in items)
+
+        with self._blamed():
+            self.file_format.check(Grid(self.titles, rows, self.preamble, self.style))
+
     @contextmanager
-    def writer(self, path: Path, file_format: Format) -> Iterator[Write]:
+    def writer(self) -> Iterator[Write]:
         """A file appears only once it is complete. Standard output gets rows as they come."""
-        if isinstance(file_format, StreamingFormat):
-            with _opened(path) as file, file_format.writer(file) as write:
-                yield lambda item, answer: self._write_record(write, item, answer)
+        if isinstance(self.file_format, StreamingFormat):
+            with _opened(self.path) as file, self.file_format.writer(file) as write:
+                yield partial(self._write_record, write)
             return
-        with atomic_path(path) as draft, tempfile.TemporaryFile(dir=draft.parent) as scratch:
+        with atomic_path(self.path) as draft, tempfile.TemporaryFile(dir=draft.parent) as scratch:
             spool = _Spool(scratch, self)
             yield spool.add
-            try:
-                file_format.write(draft, spool.grid())
-            except (InputError, UnicodeError) as error:
-                raise InputError(f"Cannot write {path}: {error}") from error
+            with self._blamed():
+                self.file_format.write(draft, spool.grid())
+
+    @contextmanager
+    def _blamed(self) -> Iterator[None]:
+        try:
+            yield
+        except (InputError, UnicodeError) as error:
+            raise InputError(f"Cannot write {self.path}: {error}") from error
 
     def _write_record(self, write: Callable[[Cells], None], item: Item, answer: Answer) -> None:
         try:
@@ -124,14 +141,16 @@ def _cells(item: Item) -> Cells:
     if item.cells is not None:
         return item.cells
     row = item.row
-    gold = [row.options[index] for index in item.gold.right] if item.gold else []
-    optional = {
+    optional: dict[str, Any] = {
         "word": row.word,
         "property": row.attribute,
         "choices": row.own_options and row.options,
-        "gold": gold[0] if len(gold) == 1 else gold,
     }
-    return {"id": row.id, "text": row.text} | {key: one for key, one in optional.items() if one}
+    cells = {"id": row.id, "text": row.text} | {key: one for key, one in optional.items() if one}
+    if item.gold:
+        gold = [row.options[index] for index in item.gold.right]
+        cells["gold"] = gold[0] if len(gold) == 1 else gold
+    return cells
 
 
 def _unwritable(item: Item, error: Exception) -> InputError:

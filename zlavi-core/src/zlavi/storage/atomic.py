@@ -3,7 +3,7 @@
 import os
 import shutil
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from zlavi.data.errors import InputError, StorageError
@@ -13,6 +13,8 @@ from zlavi.storage.scratch import scratch_folder
 @contextmanager
 def atomic_path(path: Path) -> Iterator[Path]:
     """A draft to write, which takes the place of `path` only if the block succeeds."""
+    if str(path) == "-":
+        raise StorageError("This cannot go to standard output: give a file's name in place of -.")
     if path.exists() and not path.is_file():
         raise StorageError(f"Cannot write {path}: it is not a plain file.")
     target = path.resolve()
@@ -27,6 +29,17 @@ def atomic_path(path: Path) -> Iterator[Path]:
         raise  # Some other output of the block, since this one is no pipe.
     except OSError as error:
         raise StorageError(f"Cannot write {path}: {error.strerror or error}.") from error
+
+
+def refuse_unwritable(path: Path) -> None:
+    """Fail now if a file that is written only after the work could not be."""
+    with suppress(_TrialOverError), atomic_path(path) as draft:
+        draft.touch()
+        raise _TrialOverError
+
+
+class _TrialOverError(Exception):
+    """Leaves `atomic_path` without replacing anything."""
 
 
 def refuse_overlap(

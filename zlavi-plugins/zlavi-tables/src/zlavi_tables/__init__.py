@@ -7,12 +7,15 @@ ZLAVI_API = 1
 _FORMATS = {
     "csv": ("delimited:Csv", "Cells between commas or semicolons"),
     "tsv": ("delimited:Tsv", "Cells between tabs"),
-    "txt": ("detect:Lines", "One text on each line; read only"),
+    "txt": ("detect:Txt", "One text on each line, or a table; read only"),
     "json": ("jsonfiles:Json", "An array of objects or texts"),
     "jsonl": ("jsonfiles:JsonLines", "An object or a text on each line"),
     "ndjson": ("jsonfiles:JsonLines", "The same as jsonl"),
     "xlsx": ("xlsx:Xlsx", "Excel workbooks"),
     "xlsm": ("xlsx:Workbook", "Excel workbooks with macros; read only"),
+    "xls": ("calamine:OtherWorkbook", "Excel 97-2003 workbooks; read only"),
+    "xlsb": ("calamine:OtherWorkbook", "Binary Excel workbooks; read only"),
+    "ods": ("calamine:OtherWorkbook", "OpenDocument spreadsheets; read only"),
     "parquet": ("parquet:Parquet", "Tables with typed columns"),
     "detect": ("detect:Detect", "Standard input and other names, by how they start"),
 }

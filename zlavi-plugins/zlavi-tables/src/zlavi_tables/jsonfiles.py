@@ -1,11 +1,9 @@
 """JSON and JSON Lines."""
 
-import re
+import json
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import IO, Any
-
-import msgspec
 
 import zlavi
 from zlavi import InputError, shown
@@ -13,8 +11,6 @@ from zlavi_tables import limits
 from zlavi_tables.textfile import TextFile, TextFormat
 
 _TOO_DEEP = f"The JSON is nested deeper than the limit of {limits.NESTING} levels."
-_ESCAPED_PAIR = re.compile(r"\\\\|\\ud[89ab]..\\ud[c-f]..", re.IGNORECASE)
-_ESCAPED_HALF = re.compile(r"\\ud[89a-f]..", re.IGNORECASE)
 
 
 class JsonLines(TextFormat, zlavi.StreamingFormat):
@@ -73,30 +69,25 @@ def _line_records(text: TextFile) -> Iterator[tuple[int, Any]]:
 
 def _decode(text: str, name: str, line: int) -> Any:
     try:
-        value = msgspec.json.decode(text)
+        value = json.loads(text)  # It reads NaN, which Python and pandas write.
     except RecursionError:
         raise InputError(f"{name}, line {line}: {_TOO_DEEP}") from None
-    except msgspec.DecodeError as error:
-        lines_before, cause = _diagnose(text, str(error))
-        raise InputError(f"{name}, line {line + lines_before}: {cause}") from error
+    except json.JSONDecodeError as error:
+        raise _malformed(error, name, line) from error
+    except ValueError as error:  # Such as a number of thousands of digits.
+        raise InputError(f"{name}, line {line}: {error}.") from error
     if text.count("[") + text.count("{") > limits.NESTING and _deeper(value, limits.NESTING):
         raise InputError(f"{name}, line {line}: {_TOO_DEEP}")
     return value
 
 
-def _diagnose(text: str, message: str) -> tuple[int, str]:
-    """How many lines lie before the fault, and what it is."""
-    unpaired = _ESCAPED_PAIR.sub("", text)
-    if half := _ESCAPED_HALF.search(unpaired):
-        cause = f"{half[0]} is a lone surrogate, which is no character: the text was cut short."
-        return unpaired.count("\n", 0, half.start()), cause
-    offset = re.search(r"\(byte (\d+)\)", message)
-    before = text.rstrip().encode()[: int(offset[1]) if offset else None].count(b"\n")
-    line = shown(text.split("\n", before + 1)[before].strip())
-    cause = f"{line} is not valid JSON: {message.removeprefix('JSON is malformed: ')}."
-    if before and "trailing characters" in message:
-        cause += " If each line holds a row, name the file .jsonl."
-    return before, cause
+def _malformed(error: json.JSONDecodeError, name: str, first_line: int) -> InputError:
+    before = error.doc.rstrip().count("\n", 0, error.pos)
+    line = error.doc.split("\n", before + 1)[before].strip()
+    message = f"{name}, line {first_line + before}: {shown(line)} is not valid JSON: {error.msg}."
+    if before and error.msg == "Extra data":
+        message += " If each line holds a row, name the file .jsonl."
+    return InputError(message)
 
 
 def _deeper(value: Any, levels: int) -> bool:

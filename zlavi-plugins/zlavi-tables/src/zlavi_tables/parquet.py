@@ -11,6 +11,7 @@ from more_itertools import chunked
 
 import zlavi
 from zlavi import InputError
+from zlavi_tables.content import unreadable
 
 _BATCH_ROWS = 4096
 
@@ -53,7 +54,7 @@ def _reading(path: Path) -> Iterator[Any]:
         with pq.ParquetFile(path, buffer_size=1 << 20, pre_buffer=False) as file:
             yield file
     except (pa.ArrowException, OSError, ValueError, OverflowError) as error:
-        raise InputError(f"Cannot read {path} as Parquet: {error}") from error
+        raise unreadable(path, "Parquet", error) from error
 
 
 def _batches(grid: zlavi.Grid) -> Iterator[list[Sequence[Any]]]:

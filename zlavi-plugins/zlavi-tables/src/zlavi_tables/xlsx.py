@@ -9,17 +9,17 @@ from contextlib import closing
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
-from zipfile import ZipFile
 
 import numpy as np
 import openpyxl
-from more_itertools import rstrip
+from more_itertools import consume
 from openpyxl.cell import WriteOnlyCell
 from openpyxl.utils.escape import unescape
 
 import zlavi
 from zlavi import InputError
-from zlavi_tables import limits
+from zlavi_tables.content import unreadable
+from zlavi_tables.sheets import refuse_huge, sheet_table
 
 # Excel's own limits.
 _ROWS, _COLUMNS, _CELL_CHARACTERS, _DIGITS = 1_048_576, 16_384, 32_767, 15
@@ -38,25 +38,24 @@ class Workbook(zlavi.Format):
         except InputError:
             raise
         except Exception as error:  # openpyxl passes on whatever a damaged part raises.
-            raise InputError(f"Cannot read {file.name} as an Excel workbook: {error}.") from error
+            raise unreadable(file.path, "an Excel workbook", error) from error
 
 
 class Xlsx(Workbook):
     """The kind of workbook that is written too."""
 
+    def check(self, grid: zlavi.Grid) -> None:
+        """Refuse more than a sheet or a cell holds."""
+        consume(_stored_rows(grid))
+
     def write(self, path: Path, grid: zlavi.Grid) -> None:
         """One sheet of plain values."""
         book = openpyxl.Workbook(write_only=True)
         sheet = book.create_sheet(grid.style.get("sheet", "Answers"))
-        rows = chain(grid.preamble, [grid.titles.values()], grid.rows())
         try:
             with closing(sheet):
-                for number, row in enumerate(rows, start=1):
-                    if number > _ROWS or len(row) > _COLUMNS:
-                        raise InputError(
-                            f"A sheet holds {_ROWS:,} rows of {_COLUMNS:,} cells: use .csv."
-                        )
-                    sheet.append([_cell(sheet, value, number) for value in row])
+                for row in _stored_rows(grid):
+                    sheet.append([_cell(sheet, value) for value in row])
             book.save(path)
         except (InputError, OSError, UnicodeError):
             raise
@@ -65,11 +64,7 @@ class Xlsx(Workbook):
 
 
 def _load(path: Path) -> list[zlavi.Table]:
-    with ZipFile(path) as archive:
-        if sum(part.file_size for part in archive.infolist()) > limits.WORKBOOK_BYTES:
-            raise InputError(
-                f"{path} unpacks to over the limit of {limits.WORKBOOK_BYTES:,} bytes: use CSV."
-            )
+    refuse_huge(path)
     with (
         closing(openpyxl.load_workbook(path, read_only=True, data_only=True)) as results,
         closing(openpyxl.load_workbook(path, read_only=True)) as entries,
@@ -78,14 +73,8 @@ def _load(path: Path) -> list[zlavi.Table]:
 
 
 def _table(results: Any, entries: Any) -> zlavi.Table:
-    rows = list(islice(_rows(results, entries), _ROWS))
-    columns = max(map(len, rows), default=0)
-    padded = (row + [None] * (columns - len(row)) for row in rows)
-    # Excel takes a CSV file for UTF-8 only if it starts with a byte-order mark.
-    style = {"sheet": results.title, "encoding": "utf-8-sig"}
-    hidden = results.sheet_state != "visible"
-    records = list(enumerate(padded, start=1))
-    return zlavi.Table(records, grid=True, sheet=results.title, hidden=hidden, style=style)
+    rows = islice(_rows(results, entries), _ROWS)
+    return sheet_table(results.title, rows, hidden=results.sheet_state != "visible")
 
 
 def _rows(results: Any, entries: Any) -> Iterator[list[Any]]:
@@ -97,11 +86,18 @@ def _rows(results: Any, entries: Any) -> Iterator[list[Any]]:
             entry if cell.value is None and cell.data_type == "n" else cell.value
             for cell, entry in zip(cells, typed, strict=True)
         )
-        row = [unescape(value) if isinstance(value, str) else value for value in values]
-        yield list(rstrip(row, lambda value: value is None))
+        yield [unescape(value) if isinstance(value, str) else value for value in values]
 
 
-def _cell(sheet: Any, value: Any, row: int) -> Any:
+def _stored_rows(grid: zlavi.Grid) -> Iterator[list[Any]]:
+    rows = chain(grid.preamble, [grid.titles.values()], grid.rows())
+    for number, row in enumerate(rows, start=1):
+        if number > _ROWS or len(row) > _COLUMNS:
+            raise InputError(f"A sheet holds {_ROWS:,} rows of {_COLUMNS:,} cells: use .csv.")
+        yield [_stored(value, number) for value in row]
+
+
+def _stored(value: Any, row: int) -> Any:
     if isinstance(value, np.generic):
         value = value.item()
     if _has_excel_type(value):
@@ -112,7 +108,13 @@ def _cell(sheet: Any, value: Any, row: int) -> Any:
             f"Row {row} has a text of over {_CELL_CHARACTERS:,} characters, which an Excel cell "
             "cannot hold: use .csv or .jsonl."
         )
-    cell = WriteOnlyCell(sheet, text)
+    return text
+
+
+def _cell(sheet: Any, value: Any) -> Any:
+    if not isinstance(value, str):
+        return value
+    cell = WriteOnlyCell(sheet, value)
     cell.data_type = "s"  # openpyxl takes any text that starts with "=" for a formula.
     return cell
 

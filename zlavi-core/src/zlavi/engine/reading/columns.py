@@ -1,137 +1,121 @@
 """Which column holds what."""
 
-import re
-from collections import defaultdict
-from collections.abc import Mapping
-from dataclasses import dataclass
-from string import ascii_lowercase
+import dataclasses
+from collections.abc import Callable, Container, Mapping, Sequence
+from functools import partial
 
 from zlavi.data.cells import listed, shown
 from zlavi.data.errors import InputError
+from zlavi.data.tables import Cells
+from zlavi.engine.reading.fields import TITLES, USUAL, Layout
+from zlavi.engine.reading.guess import HEADER_HINT, Guess
+from zlavi.engine.reading.header import Header
+from zlavi.engine.reading.series import letters_of
 from zlavi.engine.reading.values import folded
 
-_USUAL = {
-    "text": {"text", "question"},
-    "id": {"id"},
-    "choices": {"choices", "options", "senses"},
-    "definitions": {"definitions"},
-    "word": {"word", "target word"},
-    "position": {"position"},
-    "property": {"property"},
-    "gold": {"label", "labels", "answer", "gold", "correct answer", "answer key", "sense"},
-}
-_OTHER_TEXTS = {
-    "body", "comment", "content", "description", "message", "prompt", "review", "sentence",
-    "thing", "tweet",
-}  # fmt: skip
-_ALIASES = {"question": "text", "label": "gold", "answer": "gold", "senses": "choices"}
-_OPTION_COLUMN = re.compile(r"(?P<stem>choice|option|answer|sense|) ?(?P<mark>[a-z]|\d{1,4})")
 
-
-@dataclass(frozen=True, slots=True)
-class Layout:
-    """The key of the cell of each field that a row has."""
-
-    keys: Mapping[str, str]
-    option_keys: tuple[str, ...] = ()
-    """Columns that hold one option each."""
-    letters: tuple[str, ...] = ()
-
-
+@dataclasses.dataclass
 class Columns:
     """Finds fields by the names that the user chose, or else by their usual names."""
 
-    def __init__(self, chosen: Mapping[str, str], *, has_labels: bool) -> None:
-        """A field whose chosen name is empty is not looked for."""
-        self._chosen = {_ALIASES.get(name, name): str(title) for name, title in chosen.items()}
-        self.sheet = self._chosen.pop("sheet", None)
-        if unknown := self._chosen.keys() - _USUAL.keys():
-            raise InputError(
-                f"Unknown field {listed(unknown)}. Choose from: {', '.join(_USUAL)}, sheet."
-            )
-        self._has_labels = has_labels
-        self._other_texts = set(_OTHER_TEXTS)
-        self._first = True
+    chosen: Mapping[str, str]
+    has_labels: bool
+    has_task: bool = False
+    """Whether the user named the kind of question, so that no column can change it."""
+    optional: Container[str] = ()
+    """The fields for which the usual names stand in, if the chosen one is absent."""
+    named: set[str] = dataclasses.field(default_factory=set)
+    """The fields that were found under their chosen names."""
+    first: Layout | None = None
+    """That of the header, or of the first row."""
+    _beside_text: frozenset[str] = frozenset()
 
     @property
-    def text_names(self) -> set[str]:
-        """The folded titles that the text's column may have."""
-        chosen = self._chosen.get("text")
-        return {folded(chosen)} if chosen else _USUAL["text"] | _OTHER_TEXTS
+    def header(self) -> Header:
+        """What marks the header of a table with these columns."""
+        known = TITLES.union(*map(_folded_parts, self.chosen.values()))
+        texts = _folded_parts(self.chosen.get("text", ""))
+        if texts and "text" not in self.optional:
+            return Header([texts], known, named=True)
+        return Header([texts | USUAL["text"]], known, named="header" in self.chosen)
 
-    def layout(self, titles: Mapping[str, str]) -> Layout:
+    def layout(self, titles: Mapping[str, str], sample: Sequence[Cells]) -> Layout:
         """Place the fields in a header, or in a row that brings its own names."""
         names = {key: folded(title) for key, title in titles.items()}
-        if _USUAL["text"].isdisjoint(names.values()):
-            usual = _USUAL | {"text": self._other_texts}
-        else:
-            usual = _USUAL
+        chosen = self._chosen_keys(names)
+        layout = Layout(chosen.get("text", ()))
+        for field, keys in chosen.items():
+            if field == "choices" and len(keys) > 1:
+                layout.option_keys = keys
+            elif field != "text" and keys:
+                layout.keys[field] = keys[0]
+        taken = {key for keys in chosen.values() for key in keys}
+        guess = Guess(layout, {key: names[key] for key in names if key not in taken}, sample)
+        self._complete(guess, chosen)
+        layout.letters = letters_of(names[key] for key in layout.option_keys)
+        if self.first is None:
+            if "position" in layout.keys and "word" not in layout.keys:
+                raise InputError("--column position= has no effect without a column for the word.")
+            if not ("text" in chosen or "header" in self.chosen):
+                guess.refuse_doubtful_text()
+            self.first, self.named = layout, set(chosen)
             # A column seen beside the text must not stand in for it in a later row.
-            self._other_texts.difference_update(names.values())
-        option_keys = self._chosen_options(names)
-        wanted = (field for field in usual if not (option_keys and field == "choices"))
-        found = {field: self._key(field, usual[field], names) for field in wanted}
-        keys = {field: key for field, key in found.items() if key is not None}
-        self._first = False
-        if "text" not in keys:
+            self._beside_text = frozenset(names[key] for key in names if key not in layout.texts)
+        return layout
+
+    def _chosen_keys(self, names: Mapping[str, str]) -> dict[str, tuple[str, ...]]:
+        """After the first, a row that brings its own names may leave some out."""
+        found = {}
+        for field, chosen in self.chosen.items():
+            if field not in USUAL:
+                continue
+            is_list = field in {"text", "choices"} and folded(chosen) not in names.values()
+            titles = chosen.split(",") if is_list else [chosen]
+            keys = {title: _key_of(title, names) for title in titles if title}
+            absent = [title for title, key in keys.items() if key is None]
+            if absent and field in self.optional:
+                continue
+            if absent and self.first is None:
+                raise InputError(
+                    f"There is no column {shown(absent[0])}. The columns are: {listed(names)}."
+                )
+            found[field] = tuple(key for key in keys.values() if key is not None)
+        return found
+
+    def _complete(self, guess: Guess, chosen: Mapping[str, object]) -> None:
+        layout, has_labels = guess.layout, self.has_labels
+        if "choices" not in chosen:
+            guess.options(has_labels=has_labels)
+        if "definitions" not in chosen:
+            guess.definitions(has_labels=has_labels)
+        if "text" not in chosen:
+            guess.text(self._beside_text)
+        if not layout.texts and self.first:  # Such as a subject with no body.
+            layout.texts = tuple(key for key in self.first.texts if key in guess.names)
+        if not layout.texts:
             raise InputError(
-                f"None of the columns is known to hold the text: {listed(titles)}. Name it with "
-                "--column text=NAME, or delete any rows above the column names."
+                f"None of the columns is known to hold the text: {listed(guess.names)}. Name it "
+                f"with --column text=NAME. {'' if self.first else HEADER_HINT}".rstrip()
             )
-        if not (option_keys or self._has_labels or "choices" in keys or "choices" in self._chosen):
-            option_keys = _option_series(names)
-        marks = tuple(_mark(names[key]) for key in option_keys)
-        return Layout(keys, option_keys, marks if all(map(str.isalpha, marks)) else ())
-
-    def _key(self, field: str, usual: set[str], names: Mapping[str, str]) -> str | None:
-        if field in self._chosen:
-            return _named(self._chosen[field], names, required=self._first)
-        taken = {folded(title) for title in self._chosen.values()}
-        found = [key for key, name in names.items() if name in usual - taken]
-        if len(found) > 1:
-            raise InputError(
-                f"Several columns could hold the {field}: {listed(found)}. Choose with "
-                f"--column {field}=NAME."
-            )
-        return found[0] if found else None
-
-    def _chosen_options(self, names: Mapping[str, str]) -> tuple[str, ...]:
-        chosen = self._chosen.get("choices", "")
-        if "," not in chosen or folded(chosen) in names.values():
-            return ()
-        keys = (_named(title, names, required=self._first) for title in chosen.split(","))
-        return tuple(key for key in keys if key is not None)
+        is_expected = self.has_task or layout.has_options or not has_labels
+        steps: dict[str, Callable[[], None]] = {
+            "word": partial(guess.word, is_expected=is_expected),
+            "position": guess.position,
+            "property": partial(guess.attribute, is_expected=is_expected),
+            "id": guess.identifier,
+            "gold": guess.gold,
+        }
+        for field, step in steps.items():
+            if field not in chosen:
+                step()
 
 
-def _named(title: str, names: Mapping[str, str], *, required: bool) -> str | None:
-    if not title:
-        return None
+def _folded_parts(chosen: str) -> set[str]:
+    return {folded(title) for title in [chosen, *chosen.split(",")] if title}
+
+
+def _key_of(title: str, names: Mapping[str, str]) -> str | None:
     found = [title] if title in names else [key for key in names if names[key] == folded(title)]
-    if len(found) > 1 or (required and not found):
-        raise InputError(f"There is no column {shown(title)}. The columns are: {listed(names)}.")
+    if len(found) > 1:
+        raise InputError(f"Several columns are named like {shown(title)}: {listed(found)}.")
     return found[0] if found else None
-
-
-def _mark(name: str) -> str:
-    found = _OPTION_COLUMN.fullmatch(name)
-    return found["mark"] if found else ""
-
-
-def _option_series(names: Mapping[str, str]) -> tuple[str, ...]:
-    """Columns such as A, B, C or choice1, choice2, in the order of their marks."""
-    series: defaultdict[str, list[tuple[int, str]]] = defaultdict(list)
-    for key, name in names.items():
-        if found := _OPTION_COLUMN.fullmatch(name):
-            mark = found["mark"]
-            rank = int(mark) if mark.isdigit() else ascii_lowercase.index(mark) + 1
-            series[found["stem"]].append((rank, key))
-    runs = [sorted(run) for run in series.values() if len(run) > 1 and min(run)[0] <= 1]
-    if not runs:
-        return ()
-    ranks, keys = zip(*runs[0], strict=True)
-    if len(runs) > 1 or ranks != tuple(range(ranks[0], ranks[0] + len(ranks))):
-        raise InputError(
-            f"It is unclear which columns hold the options: {listed(k for r in runs for _, k in r)}"
-            ". Choose with --column choices=NAME,NAME,..."
-        )
-    return keys

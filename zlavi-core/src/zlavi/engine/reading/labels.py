@@ -3,82 +3,122 @@
 import os
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from pathlib import Path
+from dataclasses import replace
 from typing import Any
 
 from more_itertools import spy
 
 from zlavi.components.base import Context
 from zlavi.components.registry import Registry
-from zlavi.data.cells import listed, shown
+from zlavi.data.cells import listed, shown, width
 from zlavi.data.errors import InputError
-from zlavi.data.tables import Cells
+from zlavi.data.tables import HEAD_ROWS, Cells
 from zlavi.engine.formats import Formats
 from zlavi.engine.reading import limits
-from zlavi.engine.reading.opening import Rows, object_rows, open_rows
+from zlavi.engine.reading.header import Header
+from zlavi.engine.reading.opening import Input
 from zlavi.engine.reading.options import Options
+from zlavi.engine.reading.rows import NO_HEADER, Rows, object_rows, table_rows
+from zlavi.engine.reading.statement import how_opened
 from zlavi.engine.reading.values import folded, text_of, tidy
 
 Labels = os.PathLike[str] | Iterable[str] | Mapping[str, str]
 """A file, labels, or a mapping of label to description."""
 
-_NAMES = ("label", "labels", "name", "category", "class", "sense")
-_DESCRIPTIONS = ("description", "definition")
-_SEPARATOR = re.compile(r" :: |\t")
+_NAMES = {"label", "labels", "name", "category", "class", "sense"}
+_DESCRIPTIONS = {"description", "definition"}
+_TITLES = _NAMES | _DESCRIPTIONS | {"id"}
+_SEPARATOR = re.compile(r"\s::(?:\s|$)|\t")
 
 
 def read_labels(
-    labels: Labels, *, registry: Registry | None = None, context: Context | None = None
+    labels: Labels,
+    *,
+    encoding: str | None = None,
+    registry: Registry | None = None,
+    context: Context | None = None,
 ) -> Options:
-    """One label or more, all different."""
+    """One label or more, all different. `encoding` is that of a file which is not Unicode."""
     if isinstance(labels, str | bytes):
         raise InputError(
             f"The labels are the single string {shown(labels)}. Give a list of labels, or a "
             "pathlib.Path for a file of them."
         )
-    table = _table(labels, Formats(registry, context))
-    described: dict[str, str] = {}
-    for number, cells in table.cells:
-        try:
-            name, description = _label(cells)
-        except InputError as error:
-            raise table.fault(number, error) from error
-        if not name and not description and isinstance(labels, os.PathLike):
-            continue
-        if not name:
-            raise table.fault(number, "The label is empty.")
-        if name in described:
-            raise table.fault(number, f"The label {shown(name)} is given twice.")
-        if len(described) == limits.OPTIONS:
-            raise table.fault(
-                number, f"There are more labels than the limit of {limits.OPTIONS:,}."
-            )
-        described[name] = description
-    if not described:
-        raise InputError(
-            f"{table.name}: There is no label. Repeat --label for each, or put one on each line of "
-            "a file."
-        )
-    return Options(tuple(described), tuple(described.values()))
-
-
-def _table(labels: Labels, formats: Formats) -> Rows:
-    if isinstance(labels, Mapping):
-        return object_rows("The labels", _entries(labels))
     if not isinstance(labels, os.PathLike):
-        return object_rows("The labels", labels)
-    table = open_rows(Path(labels), _NAMES, formats)
-    first, table.cells = spy(table.cells, 2)
-    if len(first) == 1 and not table.titles:
-        # A file that holds a single object is a mapping of label to description.
-        _, cells = first[0]
-        if cells.keys() != {"text"} and set(_NAMES).isdisjoint(map(folded, cells)):
-            return object_rows(table.name, _entries(cells))
-    return table
+        entries = _entries(labels) if isinstance(labels, Mapping) else labels
+        return _options(object_rows("The labels", entries), skip_blank=False)
+    formats = Formats(registry, context)
+    # A list of labels may well start with "category", so only both titles make it a table.
+    header = Header([_NAMES, _DESCRIPTIONS], _TITLES)
+    rows = _file_rows(Input(labels, header, formats, legacy_encoding=encoding))
+    options = _options(rows, skip_blank=True)
+    if choices := how_opened(rows):
+        found = f"{len(options.names):,} labels, from {shown(options.names[0])}"
+        formats.context.progress.notice(f"{rows.name}: {'; '.join([*choices, found])}.")
+    return options
+
+
+def _file_rows(file: Input) -> Rows:
+    table = file.table()
+    head, records = spy(table.records, HEAD_ROWS)
+    table, first = replace(table, records=records), [record for _, record in head]
+    header = Header([_NAMES], _TITLES)
+    if not table.grid and len(first) == 1 and _is_mapping_of_labels(first[0]):
+        return object_rows(file.name, _entries(first[0]))
+    if not table.grid or table.header is not None or header.find(first) is not None:
+        return table_rows(file.name, table, header)
+    rows = table_rows(file.name, table, header, NO_HEADER)
+    filled = [row for row in first if width(row)]
+    if width(filled[0]) > (1 if len(filled) == 1 else 2):
+        raise InputError(
+            f"{file.name}: It is unclear which cells are labels: {listed(filled[0])}. Put one on "
+            "each line, or start with the header label,description."
+        )
+    rows.cells = ((number, _headless(cells)) for number, cells in rows.cells)
+    return rows
+
+
+def _is_mapping_of_labels(record: Any) -> bool:
+    """Whether a file's only object maps labels to descriptions, rather than being one's row."""
+    if not isinstance(record, Mapping):
+        return False
+    titles = set(map(folded, record))
+    return not (titles <= _TITLES and len(titles & _NAMES) == 1)
 
 
 def _entries(described: Mapping[Any, Any]) -> Iterator[Cells]:
     return ({"label": name, "description": about} for name, about in described.items())
+
+
+def _headless(cells: Cells) -> Cells:
+    name, *others = cells.values()
+    if width(others) > 1:
+        return cells  # To be refused in its place.
+    return {"label": name, "description": others[0]} if width(others) else {"text": name}
+
+
+def _options(rows: Rows, *, skip_blank: bool) -> Options:
+    described: dict[str, str] = {}
+    for number, cells in rows.cells:
+        try:
+            name, description = _label(cells)
+        except InputError as error:
+            raise rows.fault(number, error) from error
+        if not name and not description and skip_blank:
+            continue
+        if not name:
+            raise rows.fault(number, "The label is empty.")
+        if name in described:
+            raise rows.fault(number, f"The label {shown(name)} is given twice.")
+        if len(described) == limits.OPTIONS:
+            raise rows.fault(number, f"There are more labels than the limit of {limits.OPTIONS:,}.")
+        described[name] = description
+    if not described:
+        raise InputError(
+            f"{rows.name}: There is no label. Repeat --label for each, or put one on each line of "
+            "a file."
+        )
+    return Options(tuple(described), tuple(described.values()))
 
 
 def _label(cells: Cells) -> tuple[str, str]:
@@ -86,11 +126,11 @@ def _label(cells: Cells) -> tuple[str, str]:
         name, *about = _SEPARATOR.split(text_of(cells["text"]).lstrip(), maxsplit=1)
         return name.strip(), tidy("".join(about))
     titled = {folded(str(title)): value for title, value in cells.items()}
-    found = [name for name in _NAMES if name in titled]
-    if len(found) != 1:
+    names = [value for title, value in titled.items() if title in _NAMES]
+    if len(names) != 1:
         raise InputError(
-            f"A table of labels needs one column named {' or '.join(_NAMES)}, but has "
-            f"{listed(cells)}. For one label on each line, name the file .txt."
+            f"A table of labels needs one column named {' or '.join(sorted(_NAMES))}, but has "
+            f"{listed(cells)}."
         )
-    description = next((titled[name] for name in _DESCRIPTIONS if name in titled), None)
-    return text_of(titled[found[0]]).strip(), tidy(description)
+    description = next((value for title, value in titled.items() if title in _DESCRIPTIONS), None)
+    return text_of(names[0]).strip(), tidy(description)

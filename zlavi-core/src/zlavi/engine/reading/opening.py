@@ -1,148 +1,121 @@
-"""From a file or a Python object to rows of named cells."""
+"""A file or a Python object, which can give its rows again unless it is a stream."""
 
 import os
 import sys
-from collections.abc import Container, Iterable, Iterator, Mapping, Sequence, Sized
-from dataclasses import dataclass, field
-from functools import partial
-from itertools import zip_longest
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from more_itertools import spy
 
-from zlavi.data.cells import listed, shown, width
+from zlavi.data.cells import listed, shown
 from zlavi.data.errors import InputError
-from zlavi.data.tables import HEAD_ROWS, Cells, InputFile, Table
+from zlavi.data.tables import HEAD_ROWS, InputFile, Table
 from zlavi.engine.formats import Formats
-from zlavi.engine.reading.header import find_header, keyed
+from zlavi.engine.reading.header import Header
+from zlavi.engine.reading.rows import Rows, frame_rows, object_rows, table_rows
 
 Data = os.PathLike[str] | str | Iterable[Any]
 """A file, one text, or rows: texts, mappings, or a pandas Series or DataFrame."""
 
 
 @dataclass
-class Rows:
-    """A stream of rows, each with its number in the input."""
+class Input:
+    """The user's data, and what they said of how to open it."""
 
-    name: str
-    cells: Iterable[tuple[int, Cells]]
-    titles: Mapping[str, str] = field(default_factory=dict)
-    """The header as given, by the cells' keys. Empty where each row brings its own names."""
-    size: int | None = None
-    unit: str = "row"
-    preamble: Sequence[Sequence[Any]] = ()
-    style: Mapping[str, Any] = field(default_factory=dict)
+    data: Data
+    header: Header
+    formats: Formats
+    sheet: str | None = None
+    header_number: int | None = None
+    encoding: str | None = None
+    legacy_encoding: str | None = None
+    _loaded: Table | None = None
 
-    def fault(self, number: int, cause: object) -> InputError:
-        """An error that names its place."""
-        return InputError(f"{self.name}, {self.unit} {number}: {cause}")
+    @property
+    def name(self) -> str:
+        """What messages call a file."""
+        return self._file.name
 
+    @property
+    def is_table(self) -> bool:
+        """Whether it is a file or a DataFrame, whose columns the user did not just spell out."""
+        return isinstance(self.data, os.PathLike) or _is_pandas(self.data, "DataFrame")
 
-def open_rows(
-    data: Data,
-    names: Container[str],
-    formats: Formats,
-    sheet: str | None = None,
-    encoding: str | None = None,
-) -> Rows:
-    """`names` are folded column names, one of which marks the header."""
-    if isinstance(data, os.PathLike):
-        file = InputFile(Path(data), partial(find_header, names=names), encoding)
-        table = _chosen_sheet(file, list(formats.for_reading(file.path).read(file)), sheet)
-        return _file_rows(file, table)
-    pandas = sys.modules.get("pandas")  # If it is not loaded, this is no DataFrame.
-    if pandas and isinstance(data, pandas.DataFrame | pandas.Series):
-        return _frame_rows(data.to_frame("text") if data.ndim == 1 else data)
-    return object_rows("The data", data)
+    @property
+    def is_stream(self) -> bool:
+        """Whether its rows can be had only once."""
+        if isinstance(self.data, os.PathLike):
+            return self._file.is_stream and not self._loaded
+        return not isinstance(self.data, Collection)
 
+    def hold(self) -> None:
+        """Keep a stream in memory, so that it can be read again."""
+        if not self.is_stream:
+            return
+        if isinstance(self.data, os.PathLike):
+            table = self.table()
+            self._loaded = replace(table, records=list(table.records))
+        elif isinstance(self.data, Iterable):
+            self.data = list(self.data)
 
-def object_rows(name: str, data: object) -> Rows:
-    """Texts and mappings, or a single one."""
-    rows = [data] if isinstance(data, str | bytes | Mapping) else data
-    if not isinstance(rows, Iterable):
-        raise InputError(f"{name} should hold texts or rows, not {shown(data)}.")
-    size = len(rows) if isinstance(rows, Sized) else None
-    return Rows(name, enumerate(map(_named, rows), start=1), size=size)
+    def rows(self) -> Rows:
+        """Start a pass."""
+        data: Any = self.data
+        if isinstance(data, os.PathLike):
+            return table_rows(self.name, self.table(), self.header, self.header_number)
+        if _is_pandas(data, "Series"):
+            return frame_rows(data.to_frame("text"))
+        return frame_rows(data) if self.is_table else object_rows("The data", data)
 
+    def table(self) -> Table:
+        """A file's table. One that its format holds in memory is not read twice."""
+        if self._loaded:
+            return self._loaded
+        file = self._file
+        try:
+            tables = list(self.formats.for_reading(file.path).read(file))
+        except OSError as error:
+            raise InputError(f"Cannot read {file.name}: {error.strerror or error}.") from error
+        table = self._chosen(tables)
+        if isinstance(table.records, Collection):
+            self._loaded = table
+        return table
 
-def _named(record: Any) -> Cells:
-    return record if isinstance(record, Mapping) else {"text": record}
+    @property
+    def _file(self) -> InputFile:
+        assert isinstance(self.data, os.PathLike)
+        return InputFile(Path(self.data), self.header.find, self.encoding, self.legacy_encoding)
 
-
-def _frame_rows(frame: Any) -> Rows:
-    titles = keyed(frame.columns)
-    rows = frame.astype(object).where(frame.notna(), None).itertuples(index=False, name=None)
-    cells = (dict(zip(titles, row, strict=True)) for row in rows)
-    return Rows("The data", enumerate(cells, start=1), titles, len(frame))
-
-
-def _chosen_sheet(file: InputFile, tables: list[Table], sheet: str | None) -> Table:
-    if len(tables) == 1 and not tables[0].sheet:
-        return tables[0]
-    sheets = {table.sheet: table for table in tables}
-    if sheet is not None:
-        if sheet not in sheets:
-            raise InputError(f"{file.name} has no sheet {shown(sheet)}. It has: {listed(sheets)}.")
-        return sheets[sheet]
-    visible = [table for table in tables if not table.hidden]
-    found = [table for table in visible if file.find_header(_head(table)) is not None]
-    if len(found) > 1:
-        raise InputError(
-            f"{file.name}: Several sheets could be meant: {listed(one.sheet for one in found)}. "
-            "Choose with --column sheet=NAME."
-        )
-    return (found or visible)[0]
+    def _chosen(self, tables: list[Table]) -> Table:
+        name = self.name
+        if len(tables) == 1 and not tables[0].sheet:
+            return tables[0]
+        sheets = {table.sheet: table for table in tables}
+        if self.sheet in sheets:
+            return sheets[self.sheet]
+        visible = [table for table in tables if not table.hidden]
+        if self.sheet or not visible:
+            wanted = shown(self.sheet) if self.sheet else "that is visible"
+            raise InputError(f"{name} has no sheet {wanted}. It has: {listed(sheets)}.")
+        found = [one.sheet for one in visible if self.header.find(_head(one)) is not None]
+        if len(found) > 1:
+            raise InputError(
+                f"{name}: Several sheets could be meant: {listed(found)}. Choose with "
+                "--column sheet=NAME."
+            )
+        return sheets[found[0]] if found else visible[0]
 
 
 def _head(table: Table) -> list[Any]:
-    head, table.records = spy(table.records, HEAD_ROWS)
+    """The first rows, which stay in the table."""
+    head, records = spy(table.records, HEAD_ROWS)
+    if not isinstance(table.records, Collection):
+        table.records = records
     return [row for _, row in head]
 
 
-def _file_rows(file: InputFile, table: Table) -> Rows:
-    name = f"{file.name}, sheet {shown(table.sheet)}" if table.sheet else file.name
-    rows = Rows(name, (), unit=table.unit, style=table.style)
-    if not table.grid:
-        rows.cells = ((number, _named(record)) for number, record in table.records)
-        return rows
-    head, records = _head(table), iter(table.records)
-    header = table.header
-    if header is None:
-        index = file.find_header(head)
-        if index is None:
-            index = next((index for index, row in enumerate(head) if width(row)), None)
-        if index is None:
-            raise InputError(f"{name} is empty.")
-        *rows.preamble, header = [next(records)[1] for _ in range(index + 1)]
-    rows.titles = keyed(header)
-    rows.cells = _grid_cells(rows, records, width(header))
-    return rows
-
-
-def _grid_cells(
-    rows: Rows, records: Iterable[tuple[int, Any]], needed: int
-) -> Iterator[tuple[int, Cells]]:
-    columns = len(rows.titles)
-    for number, row in _without_gaps(records, columns):
-        if len(row) < needed or (len(row) > columns and width(row) > columns):
-            raise rows.fault(
-                number,
-                f"Expected {columns} cells, but found {len(row)}: {listed(row)}. A cell that "
-                "holds the delimiter or a line break needs double quotes.",
-            )
-        yield number, dict(zip_longest(rows.titles, row[:columns]))
-
-
-def _without_gaps(
-    rows: Iterable[tuple[int, Sequence[Any]]], columns: int
-) -> Iterator[tuple[int, Sequence[Any]]]:
-    """Drop empty rows, except between the rows of a single column, where they are empty texts."""
-    gap: list[int] = []
-    for number, row in rows:
-        if width(row):
-            yield from ((empty, [""]) for empty in gap)
-            gap.clear()
-            yield number, row
-        elif columns == 1:
-            gap.append(number)
+def _is_pandas(data: object, kind: str) -> bool:
+    pandas = sys.modules.get("pandas")  # If it is not loaded, this is none of its objects.
+    return pandas is not None and isinstance(data, getattr(pandas, kind))

@@ -1,16 +1,14 @@
-"""The options of a row, and which of them a gold value means."""
+"""The options of a row."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from string import ascii_lowercase
+from itertools import zip_longest
 from typing import Any, Self
-
-import msgspec
 
 from zlavi.data.cells import is_blank, listed, native, shown
 from zlavi.data.errors import InputError
 from zlavi.engine.reading import limits
-from zlavi.engine.reading.values import folded, text_of, tidy
+from zlavi.engine.reading.values import collection_in, text_of, tidy
 
 
 @dataclass(slots=True)
@@ -37,6 +35,11 @@ class Options:
                 f"There are {len(self.names)} options but {len(self.descriptions)} definitions."
             )
 
+    @property
+    def described(self) -> dict[str, str]:
+        """As labels can be given: each name with its description."""
+        return dict(zip_longest(self.names, self.descriptions, fillvalue=""))
+
     @classmethod
     def in_cell(cls, cell: Any, definitions: Any = None) -> Self:
         """From a list, with its definitions in another, or a mapping of name to description."""
@@ -54,51 +57,13 @@ class Options:
         kept = [letters[index] for index in filled] if letters else ()
         return cls(tuple(filled.values()), own=True, letters=kept)
 
-    def right(self, gold: Any, *, several: bool) -> tuple[int, ...]:
-        """The indices that a gold cell means. `several` lets one text list several options."""
-        gold = native(gold)
-        if isinstance(gold, list | tuple | set):
-            parts: Iterable[Any] = gold
-        elif is_blank(text := text_of(gold)):
-            return ()
-        elif found := self._find(text):
-            return found
-        else:
-            parts = _several(text) if several else [text]
-        right: list[int] = []
-        for part in filter(str.strip, map(text_of, parts)):
-            if not (found := self._find(part)):
-                raise InputError(
-                    f"The gold value {shown(part)} is none of the options: {listed(self.names)}. "
-                    "Correct it, or ignore the column with --column gold=."
-                )
-            right += found
-        return tuple(dict.fromkeys(right))
-
-    def _find(self, gold: str) -> tuple[int, ...]:
-        if not self.own and gold in self.names:
-            return (self.names.index(gold),)
-        loose = folded(gold)
-        if loose in self.letters:
-            return self._named(self.names[self.letters.index(loose)])
-        if gold in self.names:
-            return self._named(gold)
-        if len(alike := {name for name in self.names if folded(name) == loose}) == 1:
-            return self._named(alike.pop())
-        if self.own and not (alike or self.letters):
-            return self._named(dict(zip(ascii_lowercase, self.names, strict=False)).get(loose))
-        return ()
-
-    def _named(self, wanted: str | None) -> tuple[int, ...]:
-        return tuple([index for index, name in enumerate(self.names) if name == wanted])
-
 
 def _members(cell: Any) -> Sequence[Any] | Mapping[Any, Any]:
     cell = native(cell)
     if isinstance(cell, list | tuple | Mapping):
         return cell
     text = text_of(cell).strip()
-    if (members := _json_in(text)) is not None:
+    if (members := collection_in(text)) is not None:
         return members
     parts = text.split("|") if "|" in text else text.splitlines()
     if len(parts) == 1:
@@ -106,18 +71,3 @@ def _members(cell: Any) -> Sequence[Any] | Mapping[Any, Any]:
             f'{shown(text)} is no list of options. Write "red | green", or JSON: ["red", "green"].'
         )
     return [part.strip() for part in parts if part.strip()]
-
-
-def _several(text: str) -> Iterable[Any]:
-    """Commas separate only where nothing else does, since a label may hold one."""
-    separator = next((one for one in "|;\n" if one in text), ",")
-    members = _json_in(text)
-    return members if isinstance(members, list) else text.split(separator)
-
-
-def _json_in(text: str) -> Sequence[Any] | Mapping[str, Any] | None:
-    try:
-        value = msgspec.json.decode(text)
-    except (msgspec.DecodeError, RecursionError):
-        return None
-    return value if isinstance(value, list | dict) else None

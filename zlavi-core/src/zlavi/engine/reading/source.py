@@ -1,9 +1,9 @@
 """Items to solve, with the way back to the user's rows."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sized
+from collections.abc import Iterable, Iterator, Sized
 from contextlib import AbstractContextManager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Self
 
@@ -11,11 +11,8 @@ from zlavi.components.base import Context
 from zlavi.components.registry import Registry
 from zlavi.data.questions import Item
 from zlavi.engine.formats import Formats
-from zlavi.engine.reading.columns import Columns
-from zlavi.engine.reading.items import items_of
-from zlavi.engine.reading.labels import Labels, read_labels
-from zlavi.engine.reading.opening import Data, Rows, open_rows
 from zlavi.engine.reading.options import Options
+from zlavi.engine.reading.rows import Rows
 from zlavi.engine.writing import Output, Write
 
 
@@ -24,8 +21,12 @@ class Source:
     """Items to solve, and the way to write them back with their answers."""
 
     items: Iterable[Item]
-    rows: Rows
+    """They can be gone through again, unless they are an iterator."""
     formats: Formats
+    rows: Rows = field(default_factory=lambda: Rows("The data"))
+    labels: Options = field(default_factory=Options)
+    named: set[str] = field(default_factory=set)
+    """The fields that were found under a name that the user gave."""
     multi_label: bool = False
 
     @classmethod
@@ -38,12 +39,12 @@ class Source:
         context: Context | None = None,
     ) -> Self:
         """Items that came from no table, such as a task's data set."""
-        return cls(items, Rows("The data", ()), Formats(registry, context), multi_label)
+        return cls(items, Formats(registry, context), multi_label=multi_label)
 
     @property
     def size(self) -> int | None:
         """How many items there are, unless they come from a stream."""
-        return len(self.items) if isinstance(self.items, Sized) else self.rows.size
+        return len(self.items) if isinstance(self.items, Sized) else None
 
     @property
     def counts(self) -> Counter[str]:
@@ -51,28 +52,9 @@ class Source:
         return self.formats.context.counts
 
     def writer(self, path: Path) -> AbstractContextManager[Write]:
-        """Write items with their answers."""
-        rows = self.rows
-        output = Output(rows.titles, rows.preamble, rows.style, self.multi_label)
-        return output.writer(path, self.formats.for_writing(path))
-
-
-def read(
-    data: Data,
-    labels: Labels | None = None,
-    columns: Mapping[str, str] | None = None,
-    *,
-    multi_label: bool = False,
-    encoding: str | None = None,
-    registry: Registry | None = None,
-    context: Context | None = None,
-) -> Source:
-    """Stream the user's rows. `columns` maps a field, such as "text", to its column's name."""
-    shared = Options()
-    if labels is not None:
-        shared = read_labels(labels, registry=registry, context=context)
-    fields = Columns(columns or {}, has_labels=labels is not None)
-    formats = Formats(registry, context)
-    rows = open_rows(data, fields.text_names, formats, fields.sheet, encoding)
-    items = items_of(rows, fields, shared, multi_label=multi_label)
-    return Source(items, rows, formats, multi_label)
+        """Write items with their answers. What the format cannot hold is refused at once."""
+        rows, file_format = self.rows, self.formats.for_writing(path)
+        output = Output(path, file_format, rows.titles, rows.preamble, rows.style, self.multi_label)
+        if not isinstance(self.items, Iterator):
+            output.check(self.items)
+        return output.writer()

@@ -1,14 +1,21 @@
 """The text that a cell holds."""
 
+import ast
 import datetime
 import re
 import unicodedata
+from contextlib import suppress
+from decimal import Decimal
 from numbers import Number
 from typing import Any
+
+import msgspec
 
 from zlavi.data.cells import native, shown
 from zlavi.data.errors import InputError
 from zlavi.engine.reading import limits
+
+_NUMBER = re.compile(r"[+-]?[0-9]+(\.[0-9]+|,0)?")
 
 
 def text_of(value: Any) -> str:
@@ -43,3 +50,23 @@ def tidy(value: Any) -> str:
 def folded(text: str) -> str:
     """A name without the differences of case, spacing and Unicode form that people overlook."""
     return " ".join(unicodedata.normalize("NFC", text).casefold().replace("_", " ").split())
+
+
+def number_in(text: str) -> Decimal | None:
+    """The number that a text spells, so that `1.0` can mean `1`."""
+    return Decimal(text.replace(",", ".")) if _NUMBER.fullmatch(text.strip()) else None
+
+
+def collection_in(text: str) -> list[Any] | dict[Any, Any] | None:
+    """The list or mapping that a text spells in JSON, or as pandas saves one."""
+    if not text.lstrip().startswith(("[", "{")):
+        return None
+    with suppress(msgspec.DecodeError, RecursionError):
+        decoded: list[Any] | dict[Any, Any] = msgspec.json.decode(text)
+        return decoded
+    with suppress(ValueError, TypeError, SyntaxError, MemoryError, RecursionError):
+        value = ast.literal_eval(text)
+        # NumPy's ['a' 'b'] is Python too, but means ['ab'].
+        if isinstance(value, list | dict) and repr(value) == text:
+            return value
+    return None
