@@ -81,6 +81,15 @@ def test_a_review_by_keys_crosses_pages_and_resumes_where_it_stopped(page):
     assert page.focused_id == page.ids[1]
 
 
+def test_a_key_that_is_held_down_marks_one_row(page):
+    page.open(run_of(PETS))
+    page.click("#skip")
+    for repeats in (False, True, True):
+        press = {"type": "keyDown", "key": "Enter", "autoRepeat": repeats}
+        page.browser.execute_cdp_cmd("Input.dispatchKeyEvent", press)
+    assert page.find("#progress").text == "1 reviewed, 0 corrected"
+
+
 def test_any_of_many_labels_can_be_found_by_key(page):
     labels = [f"label {number}" for number in range(29)] + ["junk 1"]
     page.open(

@@ -76,7 +76,8 @@ function onRowKey(event) {
   const action = actionOf(event, card);
   if (!action) return;
   event.preventDefault();
-  action();
+  // A key that is held down may move through rows, but not mark them unread.
+  if (!event.repeat || ["j", "k"].includes(event.key)) action();
 }
 
 function resumeReview() {
