@@ -2,6 +2,9 @@
 
 import json
 import socket
+import subprocess
+import sys
+import time
 
 import psutil
 import pytest
@@ -37,6 +40,20 @@ def test_a_private_ray_stays_on_loopback_and_ends_with_the_run(sandbox, cli, mon
     left = [one for one in psutil.process_iter() if str(one.pid) in pids]
     _, alive = psutil.wait_procs(left, timeout=10)
     assert [one for one in alive if one.status() != psutil.STATUS_ZOMBIE] == []
+
+
+def test_sigterm_ends_a_run_quietly_and_leaves_no_draft(sandbox, cache_dir, tmp_path):
+    command = "solve text --label a --label b --task plain --scorer stuck --imaginer none"
+    arguments = [*command.split(), "--executor", "ray", "--save", tmp_path / "run"]
+    with subprocess.Popen(
+        [sys.executable, "-m", "zlavi", *arguments], stderr=subprocess.PIPE
+    ) as run:
+        while run.poll() is None and not (cache_dir / "scoring").exists():
+            time.sleep(0.1)
+        run.terminate()
+        assert run.communicate()[1] == b""
+    assert run.returncode > 0
+    assert not any(tmp_path.iterdir())
 
 
 def test_an_address_where_nothing_listens_fails_at_once():

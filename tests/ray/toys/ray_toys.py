@@ -74,6 +74,14 @@ class Fragile(zlavi.Scorer):
         return [[len(one.text + option) % 3 for option in one.options] for one in questions]
 
 
+class Stuck(zlavi.Scorer):
+    """Makes the file "scoring" in the cache's folder, and never finishes."""
+
+    def score(self, questions):
+        (self.context.settings.cache_folder / "scoring").touch()
+        time.sleep(600)
+
+
 class Sockets(zlavi.Scorer):
     """Counts the addresses, and the programs, of the Ray that it runs in."""
 
@@ -117,5 +125,6 @@ def zlavi_scorers():
     return [
         zlavi.Factory("eye", Eye),
         zlavi.Factory("fragile", Fragile, argument="marker"),
+        zlavi.Factory("stuck", Stuck),
         zlavi.Factory("sockets", Sockets),
     ]

@@ -23,8 +23,7 @@ def connected(address: str | None) -> Iterator[None]:
     with ExitStack() as stack:
         stack.enter_context(patch.dict(os.environ, RAY_USAGE_STATS_ENABLED="0"))
         if not ray.is_initialized():
-            # Ray reports a dead worker on standard output, where the answers go.
-            stack.enter_context(patch("ray._private.worker._worker_logs_enabled", new=False))
+            stack.enter_context(_quiet())
             stack.callback(ray.shutdown)
             if address is None:
                 stack.enter_context(loopback_only())
@@ -44,6 +43,17 @@ def loopback_only() -> Iterator[None]:
         patch("ray._private.node.Node.start_api_server"),
         # Under `uv run`, Ray would copy the working folder and install the project again.
         patch("ray._private.ray_constants.RAY_ENABLE_UV_RUN_RUNTIME_ENV", new=False),
+    ):
+        yield
+
+
+@contextmanager
+def _quiet() -> Iterator[None]:
+    with (
+        # Ray reports a dead worker on standard output, where the answers go.
+        patch("ray._private.worker._worker_logs_enabled", new=False),
+        # Its crash handler takes SIGTERM too, and can abort the process before any clean-up.
+        patch("ray._private.ray_constants.RAY_DISABLE_FAILURE_SIGNAL_HANDLER", new=True),
     ):
         yield
 
