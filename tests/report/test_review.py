@@ -1,5 +1,7 @@
 """Confirming and correcting answers, and feeding them back."""
 
+import csv
+import io
 import json
 
 import pytest
@@ -183,3 +185,30 @@ def test_every_kind_of_row_is_read_back_as_it_was(page):
     again = solve(confirm_all(page, first), ["cat", "dog"])
     assert [one.row for one in again.answers] == [one.row for one in first.answers]
     assert [one.gold.right for one in again.answers] == [one.chosen for one in first.answers]
+
+
+@pytest.mark.integration
+def test_texts_are_as_safe_for_a_spreadsheet_as_in_csv_output(page, tmp_path):
+    texts = ["=1+1", "+cmd|x", "-2+3", "@SUM(A1)", "-1.5", "-", "'quoted", "'=1", "''=1"]
+    texts += ['say "hi", twice;\r\n=1', "寿司 🍣"]
+    labels = ["=cat", "-dog"]
+    first = solve(texts, labels, output=tmp_path / "answered.csv")
+    downloaded = confirm_all(page, first)
+    ours, theirs = (
+        list(csv.DictReader(io.StringIO(path.read_bytes().decode("utf-8-sig"), newline="")))
+        for path in (downloaded, tmp_path / "answered.csv")
+    )
+    assert ours[0]["text"] == "'=1+1"
+    assert ours == [{"text": row["text"], "label": row["answer"]} for row in theirs]
+    assert [one.row.text for one in solve(downloaded, labels).answers] == texts
+
+
+@pytest.mark.integration
+def test_no_to_a_yes_or_no_question_is_read_back_as_no_label(page):
+    run = solve(["spam for you", "hello"], ["spam"])
+    yes = [replace(one, chosen=(0,), fused=[0.9], none_applies=False) for one in run.answers]
+    page.open(replace(run, answers=yes))
+    page.click("#skip")
+    page.press(Keys.ENTER, "1")
+    assert not page.each(".votes .chip, #pairs")
+    assert [one.gold.right for one in solve(page.download(), ["spam"]).answers] == [(0,), ()]
