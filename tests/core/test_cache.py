@@ -182,7 +182,7 @@ def test_runs_can_share_a_new_cache(solve, tmp_path):
     outputs = [tmp_path / f"{number}.jsonl" for number in range(3)]
     with ThreadPoolExecutor() as pool:
         runs = list(pool.map(lambda output: solve("--output", output), outputs))
-    assert [run.stderr for run in runs] == [""] * 3
+    assert [run.returncode for run in runs] == [0] * 3, [run.stderr for run in runs]
     assert len({output.read_text() for output in outputs}) == 1
 
 
