@@ -44,6 +44,11 @@ def test_values_as_pandas_and_excel_respell_them(right, cell, labels):
     assert right(cell, labels.split()) == (1,)
 
 
+@pytest.mark.parametrize("cell", ["can't pay.", "Can\u2019t  pay", "\uff43an't_pay"])
+def test_values_as_people_type_them(right, cell):
+    assert right(cell, ["late", "can't pay"]) == (1,)
+
+
 @pytest.mark.parametrize(
     ("cell", "expected"),
     [("spam", (0,)), ("Yes", (0,)), (1, (0,)), ("ham", ()), (False, ()), ("[]", ()), ("", None)],

@@ -76,6 +76,7 @@ def test_many_labels_and_a_long_text(toy_solver):
         ("cat,dog", "single string"),
         ([], "There is no label"),
         (["cat", "dog", "cat "], "row 3: The label 'cat' is given twice"),
+        (["```", "cat"], "row 1: This is a Markdown fence"),
         (["cat", " "], "row 2: The label is empty"),
         ([{"label": 0, "name": "cat"}], "needs one column"),
         (range(limits.OPTIONS + 1), "limit of 10,000"),

@@ -46,6 +46,7 @@ PLAIN = 'id,text\n1,"a cat, asleep"\n2,café dog\n'
         ("a.txt", 'Export\t\r\nid\ttext\r\n1\t"a cat, asleep"\r\n2\tcafé dog'.encode("utf-16")),
         ("a.txt", "a cat, asleep\r\ncafé dog\r\n".encode("utf-16-le")),
         ("a.jsonl", '{"text": "a cat, asleep", "x": NaN}\n{"text": "café dog", "x": -Infinity}'),
+        ("a.csv", "text\na cat, asleep\ncafé\xa0dog"),
         ("a.tsv", "text\na cat, asleep\ncafé dog"),
         ("a.txt", "a cat, asleep\r\ncafé dog\n\n"),
         ("a.json", json.dumps(TEXTS)),

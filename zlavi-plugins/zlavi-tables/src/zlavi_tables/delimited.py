@@ -19,6 +19,7 @@ STATED_DELIMITER = re.compile(r'"?sep=([^"\r\n])"?\1*[\r\n]')
 # What a spreadsheet would evaluate. A signed number or a lone dash is only a value. A text that
 # already starts with apostrophes gets one more, so that reading can always take one away.
 _FORMULA = re.compile(r"'*\s*(?![+-][\d.,]*(?:[eE][+-]?\d+)?%?\s*\Z)[=+@-]")
+_NO_DELIMITER = "\x1f"
 _PROBED_CHARACTERS = 100_000
 
 
@@ -49,12 +50,15 @@ class Delimited(TextFormat):
         delimiter = self.delimiter or (stated[1] if stated else self._best_delimiter(text, head))
         rows = _from_header(text, head, delimiter)
         header = rows[0] if rows else []
+        # Under a lone title, Excel leaves commas bare wherever its delimiter is the semicolon.
+        is_lone = len(header) == 1 and text.file.find_header([header]) is not None
+        is_whole = is_lone and delimiter == "," and not (self.delimiter or stated)
         quoting = self.quoting
         if quoting is None:
             quoting = delimiter != "\t" or not _has_bare_quotes(text)
         reader = csv.reader(
             islice(text.lines, skipped, None),
-            delimiter=delimiter,
+            delimiter=_NO_DELIMITER if is_whole else delimiter,
             quoting=csv.QUOTE_MINIMAL if quoting else csv.QUOTE_NONE,
             skipinitialspace=any(title.startswith(" ") for title in header[1:]),
             strict=True,

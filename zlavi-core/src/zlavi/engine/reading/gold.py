@@ -70,6 +70,8 @@ def _meant(gold: str, options: Options) -> str | None:
     if gold in names:
         return gold
     alike = {name for name in names if folded(name) == loose}
+    if not alike and loose.endswith("."):
+        alike = {name for name in names if folded(name) == loose[:-1]}
     if not alike and (number := number_in(gold)) is not None:
         alike = {name for name in names if number_in(name) == number}
     if alike:

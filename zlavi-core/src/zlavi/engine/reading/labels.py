@@ -53,7 +53,7 @@ def read_labels(
     rows = _file_rows(Input(labels, header, formats, legacy_encoding=encoding))
     options = _options(rows, skip_blank=True)
     if choices := how_opened(rows):
-        found = f"{len(options.names):,} labels, from {shown(options.names[0])}"
+        found = f"labels {listed(options.names)}"
         formats.context.progress.notice(f"{rows.name}: {'; '.join([*choices, found])}.")
     return options
 
@@ -108,6 +108,8 @@ def _options(rows: Rows, *, skip_blank: bool) -> Options:
             continue
         if not name:
             raise rows.fault(number, "The label is empty.")
+        if name.startswith("```"):
+            raise rows.fault(number, "This is a Markdown fence, not a label: delete the line.")
         if name in described:
             raise rows.fault(number, f"The label {shown(name)} is given twice.")
         if len(described) == limits.OPTIONS:

@@ -44,12 +44,13 @@ def _spelled(value: object) -> str:
 
 def tidy(value: Any) -> str:
     """A cell's text as the models should see it."""
-    return unicodedata.normalize("NFC", text_of(value).strip())
+    return unicodedata.normalize("NFC", text_of(value).strip()).replace("\xa0", " ")
 
 
 def folded(text: str) -> str:
     """A name without the differences of case, spacing and Unicode form that people overlook."""
-    return " ".join(unicodedata.normalize("NFC", text).casefold().replace("_", " ").split())
+    plain = unicodedata.normalize("NFKC", text).casefold()
+    return " ".join(plain.replace("_", " ").replace("\u2019", "'").split())
 
 
 def number_in(text: str) -> Decimal | None:
