@@ -60,6 +60,10 @@ def test_doubt_stops_the_run_and_lists_the_columns(saved, items, content, column
         items(saved("a.csv", content))
 
 
+def test_a_records_keys_are_never_data(texts):
+    assert texts([{"1": "x", "message": "cat", "note": "call me back"}]) == ["cat"]
+
+
 def test_the_user_can_place_the_header(saved, texts):
     path = saved("a.csv", "1,question,a cat\n2,text,a dog\n3,owl,a bee\n")
     assert texts(path, columns={"header": 0, "text": 3}) == ["a cat", "a dog", "a bee"]

@@ -8,6 +8,7 @@ import subprocess
 import sys
 import threading
 import zipfile
+from collections.abc import Collection
 from itertools import count, islice
 from pathlib import Path
 
@@ -134,8 +135,10 @@ def test_a_named_encoding_overrides(saved, texts):
         texts(path, encoding="base64")
 
 
-def test_a_log_with_colours_is_text(saved, texts):
-    assert texts(saved("a.txt", "\x1b[31mcat\x1b[0m")) == ["\x1b[31mcat\x1b[0m"]
+@pytest.mark.parametrize("text", ["\x1b[31mcat\x1b[0m", "a\x0ccat", "a cat\0", "the café\0"])
+def test_control_characters_leave_a_text_utf_8(saved, texts, caplog, text):
+    assert texts(saved("a.txt", text)) == [text]
+    assert "encoding" not in caplog.messages[0].partition(": ")[2]
 
 
 @pytest.mark.parametrize(
@@ -148,6 +151,22 @@ def test_tabs_without_quoting(saved, texts, cells):
 
 def test_a_quoted_cell_may_hold_tabs_and_lines(saved, texts):
     assert texts(saved("a.tsv", 'id\ttext\n1\t"at:\n\tcat\nend"\n')) == ["at:\n\tcat\nend"]
+
+
+def test_a_wrapped_generator_is_read_once(texts):
+    class Bar(Collection):
+        rows = iter(TEXTS)
+
+        def __contains__(self, row):
+            return False
+
+        def __len__(self):
+            return 2
+
+        def __iter__(self):
+            yield from self.rows
+
+    assert texts(Bar()) == TEXTS
 
 
 def test_a_pipe_is_read_once(tmp_path, texts):

@@ -31,10 +31,10 @@ def encoding_of(name: str, sample: bytes) -> str:
     """The encoding of a text. Any other kind of file is refused."""
     guesses = chardet.detect_all(sample, ignore_threshold=True, include_encodings=_ENCODINGS)
     found = max(guesses, key=lambda one: one["confidence"] * _PRIOR.get(one["encoding"], 1))
+    encoding = codecs.lookup(found["encoding"] or "utf-8").name
     if found["encoding"] is None and (kind := _kind(sample, found["mime_type"])):
         raise InputError(f"{name} is {kind}, not text. {_ADVICE}")
-    encoding = codecs.lookup(found["encoding"] or "utf-8").name
-    return "utf-8" if encoding == "ascii" or _is_mostly_utf_8(sample, encoding) else encoding
+    return "utf-8" if not encoding.startswith("utf") and _is_mostly_utf_8(sample) else encoding
 
 
 def refuse_markup(name: str, start: str) -> None:
@@ -64,15 +64,14 @@ def _kind(sample: bytes, mime_type: str | None) -> str | None:
     if sample.startswith(_COMPOUND_FILE):
         return "an Office file from before 2007, such as .xls, or one with a password"
     if mime_type is None or mime_type == "application/octet-stream":
-        return "binary data" if b"\0" in sample else None
+        return None if _is_mostly_utf_8(sample) else "binary data"
     ending = mimetypes.guess_extension(mime_type)
     return f"a {ending} file" if ending else f"a file of type {mime_type}"
 
 
-def _is_mostly_utf_8(sample: bytes, found: str) -> bool:
+def _is_mostly_utf_8(sample: bytes) -> bool:
     """One damaged character must get its line refused, not have all the others misread."""
-    if found.startswith("utf"):
-        return False
     plain = len(sample.decode("ascii", "ignore"))
     valid = len(sample.decode("utf-8", "ignore").encode())
-    return valid - plain > len(sample) - valid
+    damaged = len(sample) - valid
+    return valid - plain >= 2 * damaged

@@ -39,8 +39,13 @@ class Columns:
             return Header([texts], known, named=True)
         return Header([texts | USUAL["text"]], known, named="header" in self.chosen)
 
-    def layout(self, titles: Mapping[str, str], sample: Sequence[Cells]) -> Layout:
-        """Place the fields in a header, or in a row that brings its own names."""
+    def layout(
+        self, titles: Mapping[str, str], sample: Sequence[Cells], *, may_be_data: bool = False
+    ) -> Layout:
+        """Place the fields in a header, or in a row that brings its own names.
+
+        `may_be_data` says that the header was picked from among the rows.
+        """
         names = {key: folded(title) for key, title in titles.items()}
         chosen = self._chosen_keys(names)
         layout = Layout(chosen.get("text", ()))
@@ -57,7 +62,7 @@ class Columns:
             if "position" in layout.keys and "word" not in layout.keys:
                 raise InputError("--column position= has no effect without a column for the word.")
             if not ("text" in chosen or "header" in self.chosen):
-                guess.refuse_doubtful_text()
+                guess.refuse_doubtful_text(may_be_data=may_be_data)
             self.first, self.named = layout, set(chosen)
             # A column seen beside the text must not stand in for it in a later row.
             self._beside_text = frozenset(names[key] for key in names if key not in layout.texts)

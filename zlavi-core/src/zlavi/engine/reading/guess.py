@@ -81,11 +81,11 @@ class Guess:
         elif ours:
             self.layout.passed_over["gold"] = ours[0]
 
-    def refuse_doubtful_text(self) -> None:
-        """A title such as "question" may head codes, or be a value in a file with no header."""
+    def refuse_doubtful_text(self, *, may_be_data: bool) -> None:
+        """A title such as "question" may head codes or, in a file with no header, be a value."""
         key = self.layout.texts[-1]
         name = self.names[key]
-        is_alone = sum(one in TITLES for one in self.names.values()) == 1
+        is_alone = may_be_data and sum(one in TITLES for one in self.names.values()) == 1
         if is_alone and next(iter(self.names.values())).isdecimal():
             raise InputError(
                 f"The first row may be data: {listed(self.names)}. Name the text's column with "

@@ -48,8 +48,9 @@ class Pass:
             raise InputError(f"{rows.name}: {rows.doubt}")
         if rows.titles:
             head, rows.cells = spy(rows.cells, HEAD_ROWS)
+            sample, was_picked = [cells for _, cells in head], bool(rows.header_number)
             try:
-                self._fixed = columns.layout(rows.titles, [cells for _, cells in head])
+                self._fixed = columns.layout(rows.titles, sample, may_be_data=was_picked)
             except InputError as error:
                 raise InputError(f"{rows.name}: {error}") from error
 

@@ -2,11 +2,12 @@
 
 import os
 import sys
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from more_itertools import spy
 
 from zlavi.data.cells import listed, shown
@@ -48,7 +49,9 @@ class Input:
         """Whether its rows can be had only once."""
         if isinstance(self.data, os.PathLike):
             return self._file.is_stream and not self._loaded
-        return not isinstance(self.data, Collection)
+        # Having a length is not enough: a progress bar around a generator has one.
+        held = isinstance(self.data, Sequence | Mapping | np.ndarray)
+        return not (held or self.is_table or _is_pandas(self.data, "Series"))
 
     def hold(self) -> None:
         """Keep a stream in memory, so that it can be read again."""
