@@ -64,7 +64,7 @@ def test_a_name_claimed_twice_is_reported_and_both_stay_usable(site, cli):
 
 
 def test_an_unknown_name_lists_the_valid_ones():
-    with pytest.raises(zlavi.InputError, match="Unknown fuser 'papr'.*calibrated, paper"):
+    with pytest.raises(zlavi.InputError, match="Unknown fuser 'papr'.*calibrated, .*paper"):
         zlavi.Registry.installed().find("fuser", "papr")
 
 

@@ -3,6 +3,7 @@
 Plugins import only from here, and from `zlavi.testing` in their tests.
 """
 
+from zlavi.cli.solver_options import solver_arguments, solver_options
 from zlavi.components.base import Component, Context
 from zlavi.components.executor import Executor
 from zlavi.components.format import Format, StreamingFormat
@@ -27,7 +28,10 @@ from zlavi.data.results import Config, Result, Validation
 from zlavi.data.scores import VISION_ROLES, Card, Role, Scale, Scores
 from zlavi.data.settings import Settings
 from zlavi.data.tables import Cells, Grid, InputFile, Table
+from zlavi.engine.classifier import Classifier, load_classifier
+from zlavi.engine.lesson import Lesson
 from zlavi.engine.metrics import Tally
+from zlavi.engine.promise import require_enough, validate
 from zlavi.engine.reading import Data, Labels, Source, read, read_examples, read_labels
 from zlavi.engine.replay import fuse, scores_of
 from zlavi.engine.solver import Imagined, Solver, solve
@@ -45,6 +49,7 @@ __all__ = [
     "Candidates",
     "Card",
     "Cells",
+    "Classifier",
     "Completion",
     "Component",
     "Config",
@@ -70,6 +75,7 @@ __all__ = [
     "Item",
     "Labels",
     "Learner",
+    "Lesson",
     "Mask",
     "Phrasing",
     "Picture",
@@ -103,11 +109,13 @@ __all__ = [
     "atomic_path",
     "fuse",
     "hookimpl",
+    "load_classifier",
     "load_run",
     "read",
     "read_examples",
     "read_labels",
     "refuse_overlap",
+    "require_enough",
     "safe_log",
     "save_run",
     "scores_of",
@@ -116,5 +124,8 @@ __all__ = [
     "similarities",
     "softmax",
     "solve",
+    "solver_arguments",
+    "solver_options",
     "unit",
+    "validate",
 ]

@@ -77,6 +77,12 @@ def zlavi_learners() -> Iterable[Factory]:
 
 
 @hookspec
+def zlavi_loaders() -> Iterable[Factory]:
+    """Functions of a path and settings, that give the `Classifier` saved there."""
+    return ()
+
+
+@hookspec
 def zlavi_presets() -> Iterable[Factory]:
     """Presets, whose targets map fields of `Settings` to values that differ from the default."""
     return ()

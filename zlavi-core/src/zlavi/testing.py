@@ -54,6 +54,9 @@ def check_plugin(plugin: object) -> None:
         if kind == "command":
             _require(isinstance(target, click.Command), f"{about} is no click.Command.")
             continue
+        if kind == "loader":
+            _require(callable(target), f"{about} is no function.")
+            continue
         if kind in ("weight", "preset"):
             _require(isinstance(target, Mapping), f"{about} is no mapping.")
             continue

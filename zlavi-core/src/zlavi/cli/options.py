@@ -26,16 +26,23 @@ def registry_of(ctx: click.Context) -> Registry:
 
 
 @contextmanager
-def solver_with_progress(settings: dict[str, Any]) -> Iterator[Solver]:
-    """A solver that draws its progress on standard error."""
+def with_progress(options: dict[str, Any]) -> Iterator[dict[str, Any]]:
+    """The options that were given, with the registry and bars on standard error."""
     from zlavi.cli.bars import Bars
 
     registry = registry_of(click.get_current_context())
     with Bars() as bars:
         for problem in registry.problems:
             bars.notice(problem)
-        given = {name: value for name, value in settings.items() if value != ()}
-        yield Solver(registry=registry, progress=bars, **given)
+        given = {name: value for name, value in options.items() if value not in (None, (), {})}
+        yield given | {"registry": registry, "progress": bars}
+
+
+@contextmanager
+def solver_with_progress(settings: dict[str, Any]) -> Iterator[Solver]:
+    """A solver that draws its progress on standard error."""
+    with with_progress(settings) as arguments:
+        yield Solver(**arguments)
 
 
 def _parse_options(

@@ -33,6 +33,8 @@ class Context:
     registry: Registry | None = None
     embedder: Scorer | None = None
     """The first language scorer that embeds texts, whose embeddings others can use too."""
+    revisions: dict[str, str] = field(default_factory=dict)
+    """Of the hub models in use so far, for a saved classifier to pin."""
 
 
 @dataclass

@@ -18,9 +18,9 @@ from zlavi.hookspecs import API_VERSION, Factory
 
 Kind = Literal[
     "task", "imaginer", "scorer", "fuser", "weight", "learner", "preset", "executor", "format",
-    "command",
+    "command", "loader",
 ]  # fmt: skip
-DATA_KINDS = ("weight", "preset", "command")
+DATA_KINDS = ("weight", "preset", "command", "loader")
 """The kinds whose targets are no components, and so have no options."""
 Built = TypeVar("Built", bound=Component)
 
@@ -96,6 +96,11 @@ class Registry:
             self.entries.append(entry)
             if len(rivals := self._named(entry.kind, entry.factory.name)) > 1:
                 self.problems.append(_clash(rivals))
+
+    @property
+    def versions(self) -> dict[str, str]:
+        """Of each package that registered anything."""
+        return {entry.package: entry.version for entry in self.entries}
 
     def names(self, kind: Kind) -> list[str]:
         """The short names of one kind."""

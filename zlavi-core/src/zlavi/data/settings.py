@@ -43,6 +43,8 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     abstain_below: Annotated[float, Meta(ge=0, le=1)] = 0
     target_accuracy: Annotated[float, Meta(gt=0, lt=1)] | None = None
     """Abstain so that this share of the answers is right, going by the examples."""
+    revisions: dict[str, str] = {}
+    """The revision to use of each model. A saved classifier pins them."""
     precision: Precision = "auto"
     device: str = "auto"
     seed: Annotated[int, Meta(ge=0, le=2**63 - 1)] = 0

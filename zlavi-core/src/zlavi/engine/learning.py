@@ -2,20 +2,23 @@
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from copy import deepcopy
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 from more_itertools import constrained_batches
+from msgspec import structs
 
 from zlavi.components.fuser import Fuser
 from zlavi.components.learner import Learner
 from zlavi.data.answers import Answer
 from zlavi.data.arrays import Mask
 from zlavi.data.beliefs import Beliefs, Evidence
+from zlavi.data.errors import InputError
 from zlavi.data.questions import Row
-from zlavi.data.results import Validation
+from zlavi.data.results import Result, Validation
 from zlavi.data.settings import Settings
-from zlavi.engine.batches import Batch, beliefs_of
+from zlavi.engine.batches import Batch, Job, beliefs_of
 from zlavi.engine.decide import decide
 from zlavi.engine.promise import validate
 
@@ -27,52 +30,80 @@ Place = tuple[Batch, int]
 
 @dataclass
 class Teaching:
-    """A learner, its examples, and what has come of them so far."""
+    """What stands between scores and answers: a fuser, and a learner with its examples."""
 
     settings: Settings
-    learner: Learner | None = None
-    examples: Sequence[Batch] = ()
-    zero_shot: Fuser | None = None
+    fuser: Fuser
+    zero_shot: Fuser
     """The fuser before any fitting, to measure the gain by."""
+    learner: Learner | None = None
+    """It is None if there is nothing more to learn."""
+    examples: Sequence[Batch] = ()
     taught: dict[Hashable, Learner] = field(default_factory=dict)
     """By `labels_of` their rows."""
     validation: Validation | None = None
 
     @property
-    def abstain_below(self) -> float:
-        """The user's threshold, or that of their target if it is higher."""
-        return max(self.settings.abstain_below, self.validation.threshold if self.validation else 0)
+    def learns(self) -> bool:
+        """Whether a learner revises any rows."""
+        return bool(self.learner or self.taught)
+
+    def job(self, *, explain: bool = False) -> Job:
+        """What it needs of each batch."""
+        return Job([], self.fuser, self.settings.on_demand, explain=explain, embed=self.learns)
 
     def revised(self, batches: Iterable[Batch]) -> Iterator[Batch]:
         """The same batches, with new beliefs. Their raw scores stay as they are."""
         adapts = self.settings.adapt and self.learner is not None
         if not adapts:
-            self.study({})
+            self.study([])
         for block in constrained_batches(batches, BLOCK_ROWS if adapts else 1, strict=False):
-            groups = _by_labels(block) if adapts or self.taught else {}
+            groups = _by_labels(block) if self.learns else {}
             rows = {labels: _evidence(places) for labels, places in groups.items()}
             if adapts:
-                self.study(rows)
+                self._study(rows)
+            if not self.learner and (strange := rows.keys() - self.taught.keys()):
+                batch, index = groups[strange.pop()][0]
+                raise InputError(
+                    f"Row {batch.asked[index].row.id} has choices, a word or a property of its "
+                    "own, but a classifier knows only its labels. Ignore the column, as with "
+                    "--column choices=."
+                )
             for labels in rows.keys() & self.taught.keys():
                 _put(groups[labels], self.taught[labels].revise(rows[labels]))
             yield from block
 
-    def study(self, unlabelled: Mapping[Hashable, Evidence]) -> None:
+    def study(self, unlabelled: Iterable[Batch]) -> None:
         """Learn each set of labels afresh. The first time, also cross-validate."""
-        held_out = [replace(batch, beliefs=_copy(batch.beliefs)) for batch in self.examples]
+        self._study({key: _evidence(places) for key, places in _by_labels(unlabelled).items()})
+
+    def answers(self, batch: Batch) -> list[Answer]:
+        """Decide, and abstain as the settings or the target require."""
+        return _answers([batch], self._abstain_below)
+
+    def recorded_in(self, result: Result) -> Result:
+        """The threshold is recorded as a setting, so that fusing the run again abstains alike."""
+        settings = structs.replace(result.config.settings, abstain_below=self._abstain_below)
+        config = structs.replace(result.config, settings=settings)
+        return structs.replace(result, config=config, validation=self.validation)
+
+    @property
+    def _abstain_below(self) -> float:
+        return max(self.settings.abstain_below, self.validation.threshold if self.validation else 0)
+
+    def _study(self, unlabelled: Mapping[Hashable, Evidence]) -> None:
+        held_out = [replace(batch, beliefs=deepcopy(batch.beliefs)) for batch in self.examples]
         if self.learner:
-            self.taught = {}
-            examples = _by_labels(self.examples)
-            copies = _by_labels(held_out)
+            self.taught, examples = {}, _by_labels(held_out)
             for labels in examples.keys() | unlabelled.keys():
                 places = examples.get(labels, [])
                 labelled = _evidence(places) if places else unlabelled[labels].take(slice(0))
                 right = _right(places, len(labelled.question.options))
-                lesson = labelled, right, unlabelled.get(labels, labelled.take(slice(0)))
-                self.taught[labels] = self.learner.learn(*lesson)
+                material = labelled, right, unlabelled.get(labels, labelled.take(slice(0)))
+                self.taught[labels] = self.learner.learn(*material)
                 if places and not self.validation:
-                    _put(copies[labels], self.taught[labels].cross_validate(*lesson))
-        if self.zero_shot and held_out and not self.validation:
+                    _put(places, self.taught[labels].cross_validate(*material))
+        if held_out and not self.validation:
             before = [
                 replace(batch, beliefs=beliefs_of(batch.scored.scores, self.zero_shot))
                 for batch in self.examples
@@ -84,11 +115,6 @@ class Teaching:
 def labels_of(row: Row) -> Hashable:
     """What rows must share to learn from each other."""
     return row.options, row.descriptions, row.word, row.attribute
-
-
-def unlabelled_in(batches: Iterable[Batch]) -> dict[Hashable, Evidence]:
-    """The rows of each set of labels, without their gold."""
-    return {labels: _evidence(places) for labels, places in _by_labels(batches).items()}
 
 
 def _by_labels(batches: Iterable[Batch]) -> dict[Hashable, list[Place]]:
@@ -126,13 +152,9 @@ def _put(places: list[Place], beliefs: Beliefs) -> None:
         batch.beliefs.fit[index] = fit
 
 
-def _copy(beliefs: Beliefs) -> Beliefs:
-    return Beliefs(beliefs.probabilities.copy(), beliefs.fit.copy())
-
-
-def _answers(batches: Iterable[Batch]) -> list[Answer]:
-    return [
-        answer
-        for batch in batches
-        for answer in decide(batch.items, batch.scored.scores, batch.beliefs, {}, abstain_below=0)
-    ]
+def _answers(batches: Iterable[Batch], abstain_below: float = 0) -> list[Answer]:
+    answers: list[Answer] = []
+    for batch in batches:
+        scored = batch.scored
+        answers += decide(batch.items, scored.scores, batch.beliefs, scored.imagined, abstain_below)
+    return answers

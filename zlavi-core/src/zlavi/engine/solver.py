@@ -1,17 +1,15 @@
 """The Python API: from rows to answers."""
 
-import dataclasses
 import heapq
 import os
 import random
 import time
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import ExitStack
 from functools import partial
-from pathlib import Path
 from typing import Any, NamedTuple, TypedDict, Unpack
 
 from more_itertools import spy
+from msgspec import to_builtins
 from msgspec.structs import replace
 
 from zlavi.components.executor import Executor
@@ -22,21 +20,22 @@ from zlavi.components.registry import Registry
 from zlavi.components.task import Task
 from zlavi.data.errors import InputError
 from zlavi.data.pictures import Picture
-from zlavi.data.questions import Item
+from zlavi.data.questions import Item, Row
 from zlavi.data.results import Config, Result
 from zlavi.data.settings import Settings, catalogue
 from zlavi.engine import reading
 from zlavi.engine.batches import Batch, Job
 from zlavi.engine.builtin import Unworded
-from zlavi.engine.decide import decide
-from zlavi.engine.learning import Teaching
+from zlavi.engine.forecast import with_forecast
+from zlavi.engine.learning import BLOCK_ROWS, Teaching, labels_of
+from zlavi.engine.lesson import Lesson
+from zlavi.engine.outputs import Outputs
 from zlavi.engine.pipeline import Pipeline
 from zlavi.engine.promise import require_enough
-from zlavi.engine.recording import public_options, public_settings
+from zlavi.engine.recording import lesson_settings, public_options, public_settings
 from zlavi.engine.scoring import Scoring
 from zlavi.engine.summary import Summary
 from zlavi.storage.atomic import refuse_overlap
-from zlavi.storage.runs import RunWriter
 
 
 class Request(TypedDict, total=False):
@@ -75,19 +74,22 @@ class Solver:
 
     def __init__(
         self,
-        preset: str = "fast",
+        preset: str | Settings = "fast",
         *,
         registry: Registry | None = None,
         progress: Progress | None = None,
         **settings: Any,
     ) -> None:
-        """Any field of `Settings` overrides the preset's."""
+        """Any field of `Settings` overrides the preset's, which may also be given whole."""
         self.progress = progress or Progress()
         self.registry = registry or Registry.installed()
         if registry is None:
             for problem in self.registry.problems:
                 self.progress.notice(problem)
-        chosen = self.registry.settings(preset, **settings)
+        if isinstance(preset, Settings):
+            chosen = Settings.of(to_builtins(preset), **settings)
+        else:
+            chosen = self.registry.settings(preset, **settings)
         if not settings.get("fuser") and chosen.fuser == Settings().fuser:
             chosen = self._with_installed_fuser(chosen)
         self._assemble(chosen)
@@ -96,58 +98,93 @@ class Solver:
     def solve(
         self,
         data: reading.Data | None = None,
-        labels: reading.Labels | None = None,
+        labels: reading.Labels | Lesson | None = None,
         **request: Unpack[Request],
     ) -> Result:
         """Answer texts, rows, a DataFrame, a file or a task's own data set."""
         started = time.perf_counter()
-        if unknown := sorted(request.keys() - Request.__annotations__):
-            raise InputError(f"solve() takes no {unknown[0]!r}. Settings go to Solver().")
         output, save = request.get("output"), request.get("save")
         refuse_overlap([data, labels, request.get("examples")], [output, save])
-        scoring = Scoring(
-            self._task(request.get("task")), self._pipeline, self.registry, self._executor
-        )
-        source, examples = self._read(scoring.task, data, labels, request)
-        require_enough(len(examples), self.settings.target_accuracy)
-        if (limit := request.get("limit")) is not None:
-            source.items = _sample(source.items, limit, self.settings.seed)
+        lesson = None
+        if isinstance(labels, Lesson):
+            if request.get("examples") is not None or request.get("task"):
+                raise InputError("A classifier has been taught, so it takes no examples or task.")
+            lesson, labels, request["task"] = labels, labels.labels, labels.task
+        scoring = self._scoring(request)
+        source, examples = self.read(data, labels, **request)
 
-        with ExitStack() as stack:
-            run = stack.enter_context(RunWriter.open(Path(save))) if save else None
-            writing = stack.enter_context(ExitStack())
-            write = writing.enter_context(source.writer(Path(output))) if output else None
-            advance = stack.enter_context(self.progress.track("Solving", source.size))
-            job = Job(
-                [],
-                scoring.fitted(self._fuser, examples),
-                self.settings.on_demand,
-                explain=bool(save or request.get("explain")),
-                embed=self._learns(examples),
-            )
-            teaching = self._teaching(scoring, job, examples)
-            config = self._config(scoring.task, job, limit)
+        with Outputs(source, output, save) as outputs:
+            teaching = self._recalled(lesson) if lesson else self._taught(scoring, examples)
+            job = teaching.job(explain=bool(save or request.get("explain")))
+            config = self._config(scoring.task, teaching, request.get("limit"))
             summary = Summary(config, scoring.task.tally, keep=request.get("keep_answers", True))
-            for batch in teaching.revised(self._batches(scoring, job, source)):
-                scored, floor = batch.scored, teaching.abstain_below
-                answers = list(
-                    decide(batch.items, scored.scores, batch.beliefs, scored.imagined, floor)
-                )
-                summary.add(answers, scored.thumbnails)
-                summary.add_work(scored.scores.cards, scored.counts, scored.seconds)
-                if write:
-                    for item, answer in zip(batch.items, answers, strict=True):
-                        write(item, answer)
-                if run:
-                    run.add(answers, scored.thumbnails)
-                advance(len(batch))
-            writing.close()  # Writing adds to the source's counts.
+            with self.progress.track("Solving", source.size) as advance:
+                for batch in teaching.revised(self._batches(scoring, job, source)):
+                    scored, answers = batch.scored, teaching.answers(batch)
+                    summary.add(answers, scored.thumbnails)
+                    summary.add_work(scored.scores.cards, scored.counts, scored.seconds)
+                    outputs.add(batch, answers)
+                    advance(len(batch))
+            outputs.finish_rows()  # Writing adds to the source's counts.
             summary.add_work(counts=source.counts, seconds={"total": time.perf_counter() - started})
-            result = _with_teaching(summary.result(), teaching)
-            if run:
-                run.finish(result)
+            result = teaching.recorded_in(summary.result())
+            outputs.finish_run(result)
         self._mention_idle_imaginers(result)
         return result
+
+    def learn(
+        self,
+        data: reading.Data | None = None,
+        labels: reading.Labels | None = None,
+        **request: Unpack[Request],
+    ) -> Lesson:
+        """Learn some labels once, from any examples and, with `adapt`, a sample of `data`."""
+        scoring = self._scoring(request)
+        if request.get("limit") is None:
+            request["limit"] = BLOCK_ROWS
+        if data is None:
+            data, request["limit"] = [], None
+        source, examples = self.read(data, labels, **request)
+        row = Row("", "A sample text", source.labels.names, source.labels.descriptions)
+        rows = [item.row for item in (*examples, *source.items)]
+        if not row.options or any(labels_of(one) != labels_of(row) for one in rows):
+            raise InputError(
+                "A classifier needs labels that all rows share, from --label, --labels or "
+                "--examples, and no row with choices, a word or a property of its own."
+            )
+        teaching = self._taught(scoring, examples)
+        unlabelled: list[Batch] = []
+        if self.settings.adapt:
+            with self.progress.track("Reading", source.size) as advance:
+                for batch in self._batches(scoring, teaching.job(), source):
+                    unlabelled.append(batch)
+                    advance(len(batch))
+        teaching.study(unlabelled)
+        # Scoring a text here finds the revision of each model, wherever the others were scored.
+        self._pipeline(Job(scoring.questions([Item(row)]), teaching.fuser, on_demand=True))
+        learner = teaching.taught.get(labels_of(row))
+        return Lesson(
+            labels=source.labels.described,
+            settings=lesson_settings(
+                self._pipeline.context, self.registry, teaching.fuser, learner
+            ),
+            task=request.get("task"),
+            fuser=teaching.fuser,
+            learner=learner,
+            validation=teaching.validation,
+        )
+
+    def read(
+        self,
+        data: reading.Data | None = None,
+        labels: reading.Labels | None = None,
+        **request: Unpack[Request],
+    ) -> tuple[reading.Source, list[Item]]:
+        """The rows that `solve` would answer, and the labelled examples."""
+        source, examples = self._inputs(self._task(request.get("task")), data, labels, request)
+        if (limit := request.get("limit")) is not None:
+            source.items = _sample(source.items, limit, self.settings.seed)
+        return source, examples
 
     def imagine(self, text: str) -> list[Imagined]:
         """The pictures that a text brings to mind, best first."""
@@ -198,7 +235,7 @@ class Solver:
             return Unworded()
         return self._build("task", name or default, Task)
 
-    def _read(
+    def _inputs(
         self, task: Task, data: reading.Data | None, labels: reading.Labels | None, request: Request
     ) -> tuple[reading.Source, list[Item]]:
         """The rows to solve, and the labelled examples."""
@@ -220,32 +257,49 @@ class Solver:
             raise InputError("Examples for a task's data set need its labels too.")
         return reading.Source.of(task.items(), **shared), labelled
 
-    def _learns(self, examples: list[Item]) -> bool:
-        """Without embeddings, examples can still fit the fuser."""
-        embeds = any(scorer.embeds for scorer in self._pipeline.scorers)
-        return self.settings.adapt or (bool(examples) and embeds)
+    def _scoring(self, request: Request) -> Scoring:
+        if unknown := sorted(request.keys() - Request.__annotations__):
+            raise InputError(f"solve() takes no {unknown[0]!r}. Settings go to Solver().")
+        task = self._task(request.get("task"))
+        return Scoring(task, self._pipeline, self.registry, self._executor)
 
-    def _config(self, task: Task, job: Job, limit: int | None) -> Config:
+    def _taught(self, scoring: Scoring, examples: list[Item]) -> Teaching:
+        """Without embeddings, examples can still fit the fuser."""
+        require_enough(len(examples), self.settings.target_accuracy)
+        teaching = Teaching(self.settings, scoring.fitted(self._fuser, examples), self._fuser)
+        if self.settings.adapt or (examples and self._pipeline.context.embedder):
+            teaching.learner = self._build("learner", self.settings.learner, Learner)
+        if examples:
+            teaching.examples = list(scoring.batches(examples, teaching.job()))
+        return teaching
+
+    def _recalled(self, lesson: Lesson) -> Teaching:
+        context, fuser = self._pipeline.context, lesson.fuser or self._fuser
+        threshold = lesson.validation.threshold if lesson.validation else 0
+        settings = replace(self.settings, abstain_below=max(self.settings.abstain_below, threshold))
+        teaching = Teaching(settings, fuser.within(context, settings.fuser), self._fuser)
+        if lesson.learner:
+            labels = reading.read_labels(lesson.labels)
+            row = Row("", "", labels.names, labels.descriptions)
+            teaching.taught[labels_of(row)] = lesson.learner.within(context, settings.learner)
+        return teaching
+
+    def _config(self, task: Task, teaching: Teaching, limit: int | None) -> Config:
         return Config(
             settings=public_settings(self.settings, self.registry),
             task=task.name,
             limit=limit,
-            fuser_options=public_options(job.fuser),
-            learned=job.embed,
-            versions={entry.package: entry.version for entry in self.registry.entries},
+            fuser_options=public_options(teaching.fuser),
+            learned=teaching.learns,
+            versions=self.registry.versions,
         )
-
-    def _teaching(self, scoring: Scoring, job: Job, examples: list[Item]) -> Teaching:
-        learner = self._build("learner", self.settings.learner, Learner) if job.embed else None
-        unexplained = dataclasses.replace(job, explain=False)
-        scored = list(scoring.batches(examples, unexplained)) if examples else []
-        return Teaching(self.settings, learner, scored, self._fuser)
 
     def _batches(self, scoring: Scoring, job: Job, source: reading.Source) -> Iterator[Batch]:
         first, items = spy(source.items)
         for plan in filter(None, map(scoring.plan, first)):
             self.progress.notice(plan)
-        return scoring.batches(items, job, source.size)
+        batches = scoring.batches(items, job, source.size)
+        return with_forecast(batches, source.size, self.progress)
 
     def _mention_idle_imaginers(self, result: Result) -> None:
         asked = result.items - result.counts.get("empty texts", 0)
@@ -266,15 +320,13 @@ def solve(
     data: reading.Data | None = None, labels: reading.Labels | None = None, **arguments: Any
 ) -> Result:
     """Make a solver and use it once. Takes the arguments of both `Solver` and `Solver.solve`."""
-    request = {name: arguments.pop(name) for name in Request.__annotations__ if name in arguments}
+    request = take_request(arguments)
     return Solver(**arguments).solve(data, labels, **request)
 
 
-def _with_teaching(result: Result, teaching: Teaching) -> Result:
-    """The threshold is recorded as a setting, so that fusing the run again abstains alike."""
-    settings = replace(result.config.settings, abstain_below=teaching.abstain_below)
-    config = replace(result.config, settings=settings)
-    return replace(result, config=config, validation=teaching.validation)
+def take_request(arguments: dict[str, Any]) -> Any:
+    """Move the arguments of `Solver.solve` out from among those of `Solver`."""
+    return {name: arguments.pop(name) for name in Request.__annotations__ if name in arguments}
 
 
 def _sample(items: Iterable[Item], size: int, seed: int) -> list[Item]:

@@ -21,8 +21,13 @@ class Model(TorchComponent):
 
     @cached_property
     def checkpoint(self) -> Checkpoint:
-        """The weights."""
-        return Checkpoint.locate(self.model)
+        """The weights, at the revision that the settings pin, if any."""
+        name = self.model.partition("@")[0]
+        pinned = self.context.settings.revisions.get(self.model)
+        checkpoint = Checkpoint.locate(f"{name}@{pinned}" if pinned else self.model)
+        if not checkpoint.local:
+            self.context.revisions[self.model] = checkpoint.revision
+        return checkpoint
 
     @cached_property
     def fingerprint(self) -> object:

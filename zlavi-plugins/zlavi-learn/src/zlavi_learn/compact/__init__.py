@@ -1,0 +1,1 @@
+"""Compact classifiers: a student of the solver that needs no neural network."""

@@ -1,0 +1,63 @@
+"""A tokenizer and a vector for each token, so that a student knows words that it never saw."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple, Self
+
+import numpy as np
+from huggingface_hub import snapshot_download
+from huggingface_hub.utils.tqdm import disable_progress_bars
+from safetensors import safe_open
+from tokenizers import Tokenizer
+
+import zlavi
+
+_LATIN = "sentence-transformers/all-MiniLM-L6-v2"
+_MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+_FILES = ["tokenizer.json", "model.safetensors"]
+_LAST_LATIN = "\u024f"
+
+
+class Vocabulary(NamedTuple):
+    """The input layer of an encoder. Its other layers are never loaded."""
+
+    model: str
+    revision: str
+    tokenizer: Tokenizer
+    vectors: zlavi.Floats
+    """Centred, and of length one on average."""
+
+    @classmethod
+    def load(cls, model: str) -> Self:
+        """From a folder, `NAME` or `NAME@REVISION`."""
+        name, _, revision = model.partition("@")
+        try:
+            folder = Path(model).expanduser()
+            if not folder.is_dir():
+                with disable_progress_bars():
+                    found = snapshot_download(
+                        name, revision=revision or None, allow_patterns=_FILES
+                    )
+                folder = Path(found)
+                revision = folder.name
+            tokenizer = Tokenizer.from_file(str(folder / _FILES[0]))
+            with safe_open(folder / _FILES[1], "numpy") as weights:
+                keys = weights.keys()
+                (key,) = (key for key in keys if key.endswith("word_embeddings.weight"))
+                vectors = weights.get_tensor(key)[: tokenizer.get_vocab_size()].astype(np.float32)
+        except Exception as error:  # The three libraries' errors have no common base.
+            raise zlavi.UnavailableError(
+                f"Cannot take a vocabulary from {model!r}. It must be a BERT-like encoder with "
+                f"{' and '.join(_FILES)}, in a folder or on the hub ({type(error).__name__})."
+            ) from error
+        tokenizer.no_padding()
+        tokenizer.no_truncation()
+        vectors -= vectors.mean(axis=0)
+        return cls(name, revision, tokenizer, vectors / np.linalg.norm(vectors, axis=1).mean())
+
+
+def model_for(texts: Sequence[str]) -> str:
+    """The small vocabulary, unless over a tenth of the letters are of other scripts."""
+    letters = [one for text in texts for one in text[:100] if one.isalpha()]
+    foreign = sum(letter > _LAST_LATIN for letter in letters)
+    return _MULTILINGUAL if foreign > len(letters) / 10 else _LATIN
