@@ -43,7 +43,9 @@ class Hub(ThreadingHTTPServer):
 def serving(home, monkeypatch):
     """Run a hub, and point this process at it with an empty cache under `home`."""
     with Hub(home) as hub:
+        # These clients keep the address that they were made with.
         monkeypatch.setattr("huggingface_hub.hf_api.api.endpoint", hub.address)
+        monkeypatch.setattr("transformers.utils.hub._hf_api", None)
         threading.Thread(target=hub.serve_forever, args=[0.01], daemon=True).start()
         settings = {
             "ENDPOINT": hub.address,

@@ -3,6 +3,7 @@ import shutil
 from unittest import mock
 
 import diffusers
+import numpy as np
 import pytest
 import torch
 from hypothesis import given, settings
@@ -102,6 +103,15 @@ def test_in_bf16_the_noise_passes_through_a_unet_unrounded(stable_diffusion, tmp
     assert (mixed - exact).std() < (plain - exact).std() / 8
 
 
+@pytest.mark.parametrize("precision", ["bf16", "fp16"])
+def test_sdxl_takes_a_tiny_decoder_in_16_bits(tmp_path, precision):
+    folder = random_diffusers.save_sdxl(tmp_path / "sdxl")
+    options = {"steps": 1, "decoder": str(random_diffusers.save_tiny_decoder(tmp_path / "tiny"))}
+    [exact] = synthesis(folder, options).draw(PROMPTS[:1])
+    [picture] = synthesis(folder, options, precision=precision).draw(PROMPTS[:1])
+    assert abs(np.subtract(picture.open(), exact.open(), dtype=float)).mean() < 1
+
+
 def test_a_tiny_decoder_replaces_the_models_own(stable_diffusion, tmp_path):
     decoder = diffusers.AutoencoderTiny.from_pretrained(
         random_diffusers.save_tiny_decoder(tmp_path)
@@ -127,9 +137,10 @@ def test_no_picture_depends_on_its_batch(stable_diffusion):
     check()
 
 
-@pytest.mark.parametrize("blanked", [True, False])
-def test_blanked_pictures_are_dropped_and_not_drawn_again(tmp_path, blanked):
-    drawer = synthesis(random_diffusers.save_stable_diffusion(tmp_path, blanked), candidates=2)
+@pytest.mark.parametrize(("blanked", "precision"), [(True, "bf16"), (False, "fp32")])
+def test_blanked_pictures_are_dropped_and_not_drawn_again(tmp_path, blanked, precision):
+    folder = random_diffusers.save_stable_diffusion(tmp_path, blanked)
+    drawer = synthesis(folder, candidates=2, precision=precision)
     for _ in range(2):
         assert len(drawer.picture_ids(["a flood"])[0]) == (0 if blanked else 2)
     assert drawer.context.counts == {"pictures drawn": 2, "pictures withheld": 2 * blanked}

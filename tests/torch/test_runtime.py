@@ -74,6 +74,15 @@ def test_an_old_card_means_the_processor_with_one_notice_for_each_run(monkeypatc
         Runtime.detect("cuda")
 
 
+def test_a_card_that_failed_once_is_tried_again(monkeypatch):
+    context = zlavi.Context()
+    with monkeypatch.context() as at_first:
+        mock_devices.install(at_first, "cuda", 8, (6, 1))
+        assert Runtime.of(context).device == "cpu"
+    mock_devices.install(monkeypatch, "cuda", 8)
+    assert Runtime.of(context).device == "cuda"
+
+
 def test_an_old_driver_means_the_processor_with_a_notice(monkeypatch, caplog):
     def unavailable(check_available):
         warnings.warn("CUDA initialization: The NVIDIA driver is too old", stacklevel=1)

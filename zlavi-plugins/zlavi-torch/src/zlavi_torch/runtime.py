@@ -37,12 +37,7 @@ class Runtime(Struct, frozen=True):
         precision = context.settings.precision
         machine = _machine()
         if device == "auto":
-            key = "automatic device", machine
-            device, problem = context.cache.fact(key, tuple[str, str], _automatic_device)
-            if problem:
-                context.progress.notice_once(
-                    f"Running on the processor, since the GPU cannot be used: {problem}"
-                )
+            device = _automatic_device(context, machine)
         wish = "runtime", device, precision, machine
         return context.cache.fact(wish, cls, lambda: cls.detect(device, precision))
 
@@ -111,10 +106,20 @@ def _machine() -> tuple[object, ...]:
     return platform.node(), boot, version("torch"), cards, processor.limits()
 
 
-def _automatic_device() -> tuple[str, str]:
+def _automatic_device(context: zlavi.Context, machine: tuple[object, ...]) -> str:
+    """A GPU's failure is not remembered: another program may only have filled it for a while."""
+    shelf = context.cache.shelf("facts", "automatic device", str)
+    if remembered := shelf.get([machine]):
+        return remembered[machine]
     from zlavi_torch import devices
 
-    return devices.automatic()
+    device, problem = devices.automatic()
+    if problem:
+        notice = f"Running on the processor, since the GPU cannot be used: {problem}"
+        context.progress.notice_once(notice)
+    else:
+        shelf.put({machine: device})
+    return device
 
 
 @cache
