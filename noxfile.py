@@ -19,6 +19,7 @@ ROOT = Path(__file__).parent
 FOLDERS = {path.name: path for path in [ROOT / "zlavi-core", *sorted(ROOT.glob("zlavi-plugins/*"))]}
 TEST_TOOLS = {
     "zlavi-core": "pandas",
+    "zlavi-learn": "pandas scikit-learn tokenizers",
     "zlavi-ray": "psutil",
     "zlavi-recall": "trustme",
     "zlavi-report": "selenium",

@@ -16,10 +16,12 @@ from sklearn.feature_extraction.text import TfidfTransformer
 from sklearn.linear_model import Ridge
 
 import zlavi
+from zlavi import testing
 from zlavi_learn import archive, learn
 from zlavi_learn.compact.regression import regress
-from zlavi_learn.compact.student import tf_idf
+from zlavi_learn.compact.student import Bags, tf_idf
 from zlavi_learn.compact.vocabulary import model_for
+from zlavi_learn.prototypes import Prototypes
 
 LABELS = {"cat": "purr", "dog": "", "bird": ""}
 TOY = ["--scorer", "overlap", "--imaginer", "none", "--fuser", "paper"]
@@ -199,7 +201,7 @@ def test_the_command_teaches_a_student_that_needs_no_heavy_library(cli, pets, vo
     program = (
         "import sys, zlavi;"
         "print(zlavi.load_classifier(sys.argv[1]).solve('bark bone').answers[0].answer,"
-        "*{'torch', 'transformers', 'sklearn', 'huggingface_hub'} & sys.modules.keys())"
+        "*{'torch', 'transformers', 'scipy', 'huggingface_hub'} & sys.modules.keys())"
     )
     assert subprocess.check_output([sys.executable, "-c", program, path], text=True) == "dog\n"
 
@@ -217,7 +219,8 @@ def test_the_student_is_scikit_learns_ridge_on_its_tf_idf():
     random = np.random.default_rng(0)
     counts = csr_array(random.poisson(0.3, (80, 40)).astype(np.float32))
     weighting = TfidfTransformer(sublinear_tf=True).fit(counts)
-    features = tf_idf(counts, weighting.idf_)
+    bags = tf_idf(Bags(counts.data, counts.indices, counts.indptr), weighting.idf_)
+    features = csr_array(tuple(bags), counts.shape)
     assert features.toarray() == pytest.approx(weighting.transform(counts).toarray(), abs=1e-6)
 
     vectors, weights = random.normal(size=(40, 5)) / 2, random.integers(1, 4, 80)
@@ -227,6 +230,13 @@ def test_the_student_is_scikit_learns_ridge_on_its_tf_idf():
     targets = np.column_stack([np.sqrt(beliefs.probabilities), beliefs.fit]) - table.offsets
     expected = Ridge(0.5, fit_intercept=False).fit(both, targets, weights).predict(both)
     assert table(features) - table.offsets == pytest.approx(expected, abs=0.01)
+
+
+def test_the_contract_check_tells_the_two_apart():
+    testing.check_learner(Prototypes())
+    testing.check_learner(Favourite())
+    with pytest.raises(AssertionError, match="in its options or `arrays`"):
+        testing.check_learner(Forgetful())
 
 
 def test_other_scripts_get_the_multilingual_vocabulary():

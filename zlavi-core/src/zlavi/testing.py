@@ -171,6 +171,33 @@ def check_fuser(fuser: zlavi.Fuser) -> None:
     _require(same, "A copy with the same options must fuse alike: executors send one to workers.")
 
 
+def check_learner(learner: zlavi.Learner) -> None:
+    """Check what it learns of three clusters, from examples, unlabelled rows, and both."""
+    random = np.random.default_rng(0)
+    right = np.eye(3, dtype=bool)[np.arange(90) % 3]
+    embeddings = zlavi.unit(right @ np.eye(3, 8) + random.normal(size=(90, 8)) / 5)
+    beliefs = zlavi.Beliefs(zlavi.softmax(right + random.normal(size=(90, 3))), np.ones(90))
+    everything = zlavi.Evidence(Question.plain(ROWS[1]), False, beliefs, embeddings)  # noqa: FBT003
+    rows, given = everything.take(slice(30, None)), copy.deepcopy(everything.beliefs)
+    for examples, unlabelled in ((30, 0), (0, 60), (30, 60), (1, 0)):
+        about = f"With {examples} examples and {unlabelled} unlabelled rows,"
+        labelled = everything.take(slice(examples))
+        learnt = learner.learn(labelled, right[:examples], rows.take(slice(unlabelled)))
+        revised, fit = learnt.revise(rows)
+        _require(np.shape(revised) == (60, 3), f"{about} the result must be rows by options.")
+        valid = (revised >= 0).all() and np.allclose(revised.sum(axis=1), 1)
+        _require(valid, f"{about} each row's probabilities must add up to one.")
+        valid = np.shape(fit) == (60,) and ((fit >= 0) & (fit <= 1)).all()
+        _require(valid, f"{about} each row's fit must be a probability.")
+        same = np.array_equal(given.probabilities, beliefs.probabilities)
+        _require(same, f"{about} it changed the beliefs that it was given.")
+        same = np.allclose(learnt.revise(rows.take(slice(1)))[0], revised[:1], atol=1e-4)
+        _require(same, f"{about} a row's probabilities must not depend on other rows.")
+        twin = dataclasses.replace(learnt).within(learner.context).holding(learnt.arrays)
+        same = np.allclose(twin.revise(rows).probabilities, revised, atol=1e-4)
+        _require(same, f"{about} all that it learnt must be in its options or `arrays`.")
+
+
 class _ColourEncoder:
     """Embeds a picture as a tiny copy of itself, and every text alike."""
 

@@ -64,7 +64,10 @@ class Answer(Struct, frozen=True, omit_defaults=True, tag="answer"):
     @property
     def probabilities(self) -> dict[str, float]:
         """The probability of each option by name. Options with the same name are added up."""
-        named: dict[str, float] = {}
+        named = dict(zip(self.row.options, self.fused, strict=False))
+        if len(named) == len(self.fused):
+            return named
+        named = {}
         for option, probability in zip(self.row.options, self.fused, strict=False):
             named[option] = named.get(option, 0) + probability
         return named
@@ -77,6 +80,12 @@ class Answer(Struct, frozen=True, omit_defaults=True, tag="answer"):
         if self.independent:
             return not self.abstained and set(self.chosen) == set(self.gold.right)
         return bool(self.chosen) and self.chosen[0] in self.gold.right
+
+    def __repr__(self) -> str:
+        """The answer alone, without the scores behind it."""
+        given = self.labels if self.independent else self.answer
+        confidence = "" if self.confidence is None else f", confidence {self.confidence:.2f}"
+        return f"<Answer to row {self.id}: {given!r}{confidence}>"
 
     def vote(self, scorer: str) -> int | None:
         """The option that one scorer alone would choose, or None if it skipped this row."""

@@ -6,6 +6,7 @@ from msgspec import Struct, to_builtins
 from msgspec.structs import replace
 
 from zlavi.data.answers import Answer
+from zlavi.data.errors import InputError
 from zlavi.data.pictures import Picture
 from zlavi.data.scores import Card
 from zlavi.data.settings import Settings
@@ -51,7 +52,7 @@ class Validation(Struct, frozen=True, kw_only=True):
         )
 
 
-class Result(Struct, frozen=True, kw_only=True, tag="result"):
+class Result(Struct, frozen=True, kw_only=True, tag="result", dict=True):
     """The outcome of solving or fusing. Metrics are percentages, and empty without gold."""
 
     items: int
@@ -78,6 +79,30 @@ class Result(Struct, frozen=True, kw_only=True, tag="result"):
     def gold_items(self) -> int:
         """How many of the items had a text and gold."""
         return self.gold_rows.get("fused", 0)
+
+    def indexed(self, index: Any) -> "Result":
+        """Note the pandas index of the rows, which is no part of a saved run."""
+        vars(self).update(index=index)
+        return self
+
+    def to_frame(self) -> Any:
+        """The answers as a pandas DataFrame, with the index of the one that was solved, if any."""
+        import pandas as pd
+
+        if len(self.answers) != self.items:
+            raise InputError("This result kept no answers. Solve without keep_answers=False.")
+        several = ["labels"] * any(answer.independent for answer in self.answers)
+        names = ["answer", *several, "confidence", "probabilities"]
+        columns = {name: [getattr(answer, name) for answer in self.answers] for name in names}
+        index = vars(self).get("index")
+        if index is None:
+            index = pd.Index([answer.id for answer in self.answers], name="id")
+        return pd.DataFrame(columns, index=index).astype({"confidence": float})
+
+    def __repr__(self) -> str:
+        """A line, however many answers it has."""
+        accuracy = f", accuracy {self.metrics['accuracy']:.1f}" if self.metrics else ""
+        return f"<Result of {self.items:,} rows{accuracy}>"
 
     def summary(self) -> dict[str, Any]:
         """Everything but the answers and pictures, as plain data."""

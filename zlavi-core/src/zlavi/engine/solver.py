@@ -6,7 +6,7 @@ import random
 import time
 from collections.abc import Iterable, Iterator, Mapping
 from functools import partial
-from typing import Any, NamedTuple, TypedDict, Unpack
+from typing import Any, NamedTuple, TypedDict, TypeVar, Unpack
 
 from more_itertools import spy
 from msgspec import to_builtins
@@ -36,6 +36,8 @@ from zlavi.engine.recording import lesson_settings, public_options, public_setti
 from zlavi.engine.scoring import Scoring
 from zlavi.engine.summary import Summary
 from zlavi.storage.atomic import refuse_overlap
+
+Member = TypeVar("Member")
 
 
 class Request(TypedDict, total=False):
@@ -109,7 +111,8 @@ class Solver:
         if isinstance(labels, Lesson):
             if request.get("examples") is not None or request.get("task"):
                 raise InputError("A classifier has been taught, so it takes no examples or task.")
-            lesson, labels, request["task"] = labels, labels.labels, labels.task
+            lesson = labels
+            labels, request["task"] = lesson.labels, lesson.task
         scoring = self._scoring(request)
         source, examples = self.read(data, labels, **request)
 
@@ -130,7 +133,7 @@ class Solver:
             result = teaching.recorded_in(summary.result())
             outputs.finish_run(result)
         self._mention_idle_imaginers(result)
-        return result
+        return result.indexed(self._index_of(data, request.get("limit")))
 
     def learn(
         self,
@@ -301,6 +304,14 @@ class Solver:
         batches = scoring.batches(items, job, source.size)
         return with_forecast(batches, source.size, self.progress)
 
+    def _index_of(self, data: Any, limit: int | None) -> Any:
+        """The pandas index of the rows that are solved, if they have one."""
+        if not hasattr(data, "iloc"):
+            return None
+        if limit is None:
+            return data.index
+        return data.index[_sample(range(len(data)), limit, self.settings.seed)]
+
     def _mention_idle_imaginers(self, result: Result) -> None:
         asked = result.items - result.counts.get("empty texts", 0)
         idle = [
@@ -329,7 +340,7 @@ def take_request(arguments: dict[str, Any]) -> Any:
     return {name: arguments.pop(name) for name in Request.__annotations__ if name in arguments}
 
 
-def _sample(items: Iterable[Item], size: int, seed: int) -> list[Item]:
+def _sample(items: Iterable[Member], size: int, seed: int) -> list[Member]:
     """A sample in input order. A larger one with the same seed contains a smaller one."""
     if size < 1:
         raise InputError(f"The limit must be at least 1, not {size}.")

@@ -89,7 +89,7 @@ class Course:
 
     def _trust(self, examples: Rows, right: Floats) -> float:
         """The chance that the zero-shot answers beat guessing, given how they did on examples."""
-        taught = right.any(axis=0)
+        taught = right.sum(axis=0) > 0
         if not taught.any():
             return 1.0
         expected = examples.expected(among=taught)

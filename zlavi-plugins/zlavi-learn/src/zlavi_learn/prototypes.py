@@ -122,7 +122,7 @@ def _usable(right: Mask, *, independent: bool) -> Mask:
 
 def _kept(question: Question, right: Mask, *, independent: bool) -> Mask:
     """The labels that keep their zero-shot probability, since nothing says where they lie."""
-    untaught: Mask = ~right.any(axis=0)
+    untaught: Mask = right.sum(axis=0) == 0
     kept = untaught if independent else untaught & _catch_all(question)
     return kept & ~kept.all()
 

@@ -52,7 +52,8 @@ class Linear(NamedTuple):
 
     def logits(self, rows: "Rows") -> Floats:
         """Rows by labels."""
-        return self.zero_shot * rows.logits + rows.points @ self.matrix[:-1] + self.matrix[-1]
+        learnt: Floats = rows.points @ self.matrix[:-1] + self.matrix[-1]
+        return self.zero_shot * rows.logits + learnt
 
     @classmethod
     def sum(cls, terms: "list[Linear]", factors: Floats) -> Self:

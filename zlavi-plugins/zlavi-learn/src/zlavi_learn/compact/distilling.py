@@ -11,7 +11,7 @@ from scipy.sparse import csr_array
 
 from zlavi import Answer, Beliefs, Floats, Item, Mask
 from zlavi_learn.compact.regression import Table, calibrate, regress
-from zlavi_learn.compact.student import Student, beliefs_from, count_tokens, tf_idf
+from zlavi_learn.compact.student import Bags, Student, beliefs_from, count_tokens, tf_idf
 from zlavi_learn.compact.vocabulary import Vocabulary
 
 FOLDS = 5
@@ -56,7 +56,7 @@ class Distillery:
 
         table = self._table(beliefs, np.ones(len(outputs), bool))
         student = Student(
-            self.vocabulary.tokenizer,
+            self.vocabulary.definition,
             self._idf,
             calibrated(table.slopes, shifted=False),
             calibrated(table.offsets),
@@ -83,7 +83,7 @@ class Distillery:
     def _table(self, beliefs: Beliefs, kept: Mask) -> Table:
         known = np.vstack([self._marks, np.eye(len(self.labels))])
         probabilities = np.vstack([beliefs.probabilities, known])
-        fit = np.concatenate([beliefs.fit, known.any(axis=1)])
+        fit: Floats = np.concatenate([beliefs.fit, known.max(axis=1)])
         sizes = len(self.texts), len(self.examples), len(self.labels)
         weights = np.repeat([1, _EXAMPLE_WEIGHT, 1], sizes)
         rows = np.flatnonzero(np.append(kept, np.ones(len(self.labels))))
@@ -114,16 +114,17 @@ class Distillery:
         return marks
 
     @cached_property
-    def _counts(self) -> csr_array:
+    def _counts(self) -> Bags:
         texts = [*self.texts, *(example.row.text for example in self.examples), *self.labels]
         return count_tokens(self.vocabulary.tokenizer, texts)
 
     @cached_property
     def _idf(self) -> Floats:
-        texts, tokens = self._counts.shape
-        frequencies = np.bincount(self._counts.indices, minlength=tokens)
+        texts = len(self._counts.bounds) - 1
+        frequencies = np.bincount(self._counts.tokens, minlength=len(self.vocabulary.vectors))
         return np.asarray(1 + np.log((1 + texts) / (1 + frequencies)), np.float32)
 
     @cached_property
     def _features(self) -> csr_array:
-        return tf_idf(self._counts, self._idf)
+        bags = tf_idf(self._counts, self._idf)
+        return csr_array(tuple(bags), shape=(len(bags.bounds) - 1, len(self._idf)))

@@ -2,15 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import chain
-from typing import Self
+from functools import cached_property
+from itertools import pairwise
+from typing import NamedTuple, Self
 
 import numpy as np
-from scipy.sparse import csr_array
-from tokenizers import Tokenizer
+from model2vec_rs import Tokenizer
 
 import zlavi
-from zlavi import Beliefs, Floats
+from zlavi import Beliefs, Floats, Indices
 from zlavi_learn.archive import Arrays
 
 MOST_CHARACTERS = 20_000
@@ -21,21 +21,31 @@ MOST_CHARACTERS = 20_000
 class Student:
     """Columns are the labels' logits, then the chance that any label fits."""
 
-    tokenizer: Tokenizer
+    definition: str
+    """Of its tokenizer, as JSON."""
     idf: Floats
     table: Floats
     """Tokens by columns."""
     offsets: Floats
 
+    @cached_property
+    def tokenizer(self) -> Tokenizer:
+        """model2vec's, which is twenty times as fast as the usual one."""
+        return Tokenizer.from_str(self.definition)
+
     def beliefs(self, texts: Sequence[str], *, independent: bool) -> Beliefs:
         """What it believes of each text."""
-        outputs = tf_idf(count_tokens(self.tokenizer, texts), self.idf) @ self.table + self.offsets
-        return beliefs_from(outputs, independent=independent)
+        weights, tokens, bounds = tf_idf(count_tokens(self.tokenizer, texts), self.idf)
+        sums = [
+            weights[start:end].dot(self.table.take(tokens[start:end], axis=0))
+            for start, end in pairwise(bounds.tolist())
+        ]
+        return beliefs_from(np.array(sums) + self.offsets, independent=independent)
 
     def arrays(self) -> Arrays:
         """All that it needs."""
         return {
-            "tokenizer": np.frombuffer(self.tokenizer.to_str().encode(), np.uint8),
+            "tokenizer": np.frombuffer(self.definition.encode(), np.uint8),
             "idf": self.idf.astype(np.float32),
             "table": self.table.astype(np.float16),
             "offsets": self.offsets.astype(np.float32),
@@ -44,35 +54,39 @@ class Student:
     @classmethod
     def of(cls, arrays: Arrays, labels: int) -> Self:
         """The reverse of `arrays`."""
-        tokenizer = Tokenizer.from_buffer(arrays["tokenizer"].tobytes())
         idf, table, offsets = (
             arrays[name].astype(np.float32) for name in ("idf", "table", "offsets")
         )
-        tokens, columns = tokenizer.get_vocab_size(), labels + 1
+        student = cls(arrays["tokenizer"].tobytes().decode(), idf, table, offsets)
+        tokens, columns = student.tokenizer.vocab_size, labels + 1
         if (idf.shape, table.shape, offsets.shape) != ((tokens,), (tokens, columns), (columns,)):
             raise ValueError("its arrays do not match its labels and vocabulary")
-        return cls(tokenizer, idf, table, offsets)
+        return student
 
 
-def count_tokens(tokenizer: Tokenizer, texts: Sequence[str]) -> csr_array:
-    """Texts by tokens."""
-    starts = [text[:MOST_CHARACTERS] for text in texts]
-    ids = [one.ids for one in tokenizer.encode_batch_fast(starts, add_special_tokens=False)]
-    ends = np.cumsum([0, *map(len, ids)])
-    tokens = np.fromiter(chain.from_iterable(ids), np.int64)
-    shape = len(texts), tokenizer.get_vocab_size()
-    counts = csr_array((np.ones(len(tokens), np.float32), tokens, ends), shape)
-    counts.sum_duplicates()
-    return counts
+class Bags(NamedTuple):
+    """Texts by tokens, as the parts of a CSR matrix. SciPy would double the time to start."""
+
+    values: Floats
+    tokens: Indices
+    bounds: Indices
 
 
-def tf_idf(counts: csr_array, idf: Floats) -> csr_array:
-    """Rows of length one, as scikit-learn's with `sublinear_tf`, which takes seconds to import."""
-    weights = counts.copy()
-    weights.data = (1 + np.log(counts.data)) * idf[counts.indices]
-    lengths = np.sqrt(weights.power(2).sum(axis=1))
-    weights.data /= np.repeat(lengths, np.diff(weights.indptr))
-    return weights
+def count_tokens(tokenizer: Tokenizer, texts: Sequence[str]) -> Bags:
+    """How often each text has each token."""
+    tokens, bounds = tokenizer.tokenize([text[:MOST_CHARACTERS] for text in texts])
+    rows = np.repeat(np.arange(len(texts)), np.diff(bounds))
+    pairs, counts = np.unique(rows << 32 | tokens, return_counts=True)
+    rows, tokens = np.divmod(pairs, 1 << 32)
+    return Bags(counts.astype(np.float32), tokens, np.searchsorted(rows, np.arange(len(texts) + 1)))
+
+
+def tf_idf(counts: Bags, idf: Floats) -> Bags:
+    """Rows of length one, as scikit-learn's with `sublinear_tf`."""
+    weights = (1 + np.log(counts.values)) * idf[counts.tokens]
+    rows = np.repeat(np.arange(len(counts.bounds) - 1), np.diff(counts.bounds))
+    lengths = np.sqrt(np.bincount(rows, weights**2))
+    return counts._replace(values=(weights / lengths[rows]).astype(np.float32))
 
 
 def beliefs_from(outputs: Floats, *, independent: bool) -> Beliefs:

@@ -45,7 +45,8 @@ class Teacher:
         given = {name: value for name, value in arguments.items() if value is not None}
         abstaining = {name: given.pop(name, None) for name in _ABSTAINING}
         given["progress"] = _Once(given.get("progress", zlavi.Progress()))
-        return cls(zlavi.Solver(**{"adapt": True} | given), zlavi.Settings.of({}, **abstaining))
+        given.setdefault("adapt", True)
+        return cls(zlavi.Solver(**given), zlavi.Settings.of({}, **abstaining))
 
     def teach(
         self,

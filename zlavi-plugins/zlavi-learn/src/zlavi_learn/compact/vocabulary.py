@@ -7,8 +7,8 @@ from typing import NamedTuple, Self
 import numpy as np
 from huggingface_hub import snapshot_download
 from huggingface_hub.utils.tqdm import disable_progress_bars
+from model2vec_rs import Tokenizer
 from safetensors import safe_open
-from tokenizers import Tokenizer
 
 import zlavi
 
@@ -23,6 +23,8 @@ class Vocabulary(NamedTuple):
 
     model: str
     revision: str
+    definition: str
+    """Of the tokenizer, as JSON."""
     tokenizer: Tokenizer
     vectors: zlavi.Floats
     """Centred, and of length one on average."""
@@ -40,20 +42,20 @@ class Vocabulary(NamedTuple):
                     )
                 folder = Path(found)
                 revision = folder.name
-            tokenizer = Tokenizer.from_file(str(folder / _FILES[0]))
+            definition = (folder / _FILES[0]).read_text("utf-8")
+            tokenizer = Tokenizer.from_str(definition)
             with safe_open(folder / _FILES[1], "numpy") as weights:
                 keys = weights.keys()
                 (key,) = (key for key in keys if key.endswith("word_embeddings.weight"))
-                vectors = weights.get_tensor(key)[: tokenizer.get_vocab_size()].astype(np.float32)
+                vectors = weights.get_tensor(key)[: tokenizer.vocab_size].astype(np.float32)
         except Exception as error:  # The three libraries' errors have no common base.
             raise zlavi.UnavailableError(
                 f"Cannot take a vocabulary from {model!r}. It must be a BERT-like encoder with "
                 f"{' and '.join(_FILES)}, in a folder or on the hub ({type(error).__name__})."
             ) from error
-        tokenizer.no_padding()
-        tokenizer.no_truncation()
         vectors -= vectors.mean(axis=0)
-        return cls(name, revision, tokenizer, vectors / np.linalg.norm(vectors, axis=1).mean())
+        vectors /= np.linalg.norm(vectors, axis=1).mean()
+        return cls(name, revision, definition, tokenizer, vectors)
 
 
 def model_for(texts: Sequence[str]) -> str:
