@@ -48,6 +48,7 @@ def large_page() -> Iterator[Line]:
         megabytes = page.stat().st_size / 1e6
         yield _line(f"Build {ROWS:,} rows, {megabytes:.0f} MB", seconds, None)
         headless.set_screen(browser, 1280, 900)
+        browser.get("about:blank")  # The browser's own start is no part of opening a page.
         loading, _ = timed(browser.get, page.as_uri())
         yield _line("Open", loading + browser.execute_async_script(_TIMED % ""), OPEN_SECONDS)
         for step, script in _STEPS.items():

@@ -25,8 +25,11 @@ class Menu(Struct, frozen=True):
     """Whether a file of examples must spell them out."""
 
 
-class Row(Struct):
-    """One row. An option goes by its place in the row's menu."""
+class Row(Struct, array_like=True):
+    """One row. An option goes by its place in the row's menu.
+
+    The fields' names would be a quarter of a large page, so content.js takes them by their order.
+    """
 
     id: str
     text: str
