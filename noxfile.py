@@ -175,7 +175,7 @@ def evaluate(session: nox.Session) -> None:
 @nox.session
 def benchmark(session: nox.Session) -> None:
     """Measure speed, beside the peers."""
-    _install_everything(session, "lm_eval>=0.4.13")
+    _install_everything(session, "lm_eval>=0.4.13", "setfit>=1.2", "model2vec[train]>=0.13")
     session.run("python", "-m", "benchmarks", *session.posargs)
 
 

@@ -5,7 +5,7 @@ import sys
 
 import click
 
-from benchmarks import grid, peers, report, scale, stages
+from benchmarks import grid, learning, peers, report, scale, stages
 
 BENCHMARKS = {
     "pipeline": peers.zero_shot_pipeline,
@@ -20,6 +20,8 @@ BENCHMARKS = {
     "streaming": scale.streaming,
     "index": scale.large_index,
     "report": report.large_page,
+    "setfit": learning.setfit,
+    "compact": learning.compact,
     "grid": grid.cases,
 }
 
