@@ -26,6 +26,7 @@ def test_the_examples_keep_their_contracts(examples):
     testing.check_imaginer(examples.Tints())
     testing.check_scorer(examples.Spelling())
     testing.check_fuser(examples.Mean())
+    testing.check_learner(examples.BaseRates())
 
 
 def test_the_examples_solve_together(examples, tmp_path):

@@ -6,7 +6,6 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import issparse
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags
 from sklearn.utils.multiclass import check_classification_targets, is_multilabel
@@ -38,7 +37,7 @@ class ZeroShotClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def fit(self, X: Any = None, y: Any = None) -> Self:
         """Learn from `y`: labels, their positions, or a matrix with a column for each."""
-        vars(self).pop("_solver", None)
+        self.__dict__.pop("_solver", None)
         self.multi_label_, self.lesson_ = y is not None and is_multilabel(y), None
         if y is None:
             self._take_classes(np.array([], dtype=object))
@@ -95,7 +94,7 @@ class ZeroShotClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def _take_columns(self, y: Any) -> list[list[str]]:
         """As `_take_classes`, for a matrix. Its columns go by name if they can, else by order."""
-        marks = np.asarray(y.toarray() if issparse(y) else y, dtype=bool)
+        marks = np.asarray(y.toarray() if hasattr(y, "toarray") else y) != 0
         titles = list(map(as_text, getattr(y, "columns", range(marks.shape[1]))))
         names = self._take_labels(titles)
         if len(names) != len(titles):

@@ -76,9 +76,10 @@ def count_tokens(tokenizer: Tokenizer, texts: Sequence[str]) -> Bags:
     """How often each text has each token."""
     tokens, bounds = tokenizer.tokenize([text[:MOST_CHARACTERS] for text in texts])
     rows = np.repeat(np.arange(len(texts)), np.diff(bounds))
+    # A row and a token in one number, so that one sort counts them all.
     pairs, counts = np.unique(rows << 32 | tokens, return_counts=True)
-    rows, tokens = np.divmod(pairs, 1 << 32)
-    return Bags(counts.astype(np.float32), tokens, np.searchsorted(rows, np.arange(len(texts) + 1)))
+    starts = np.searchsorted(pairs >> 32, np.arange(len(texts) + 1))
+    return Bags(counts.astype(np.float32), pairs & 0xFFFFFFFF, starts)
 
 
 def tf_idf(counts: Bags, idf: Floats) -> Bags:
