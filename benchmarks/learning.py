@@ -16,7 +16,7 @@ from benchmarks.tools import Line, command, data, loaded, timed
 from scripts.learning_sets import LabelledSet
 
 _MINILM = "sentence-transformers/all-MiniLM-L6-v2"
-_FEW_LABELS = ("sst2", "emotion", "trec", "sib200_en")
+_FEW_LABELS = ("sst2", "tweet_sentiment", "trec", "emotion")
 
 
 def _processor_time(function: Callable[..., Any], *arguments: Any, **options: Any) -> Any:

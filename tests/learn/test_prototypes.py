@@ -89,7 +89,9 @@ def test_adapting_keeps_a_catch_alls_share_and_each_rows_fit():
     rows, right = world(catch_all=(3,))
     rows.beliefs.fit[::2] = 0.1
     after = taught(rows, right, first(right, 0), adapt=True)[1]
-    assert after.probabilities[:, 3] == pytest.approx(rows.beliefs.probabilities[:, 3])
+    assert after.probabilities[:, 3].mean() == pytest.approx(
+        rows.beliefs.probabilities[:, 3].mean()
+    )
     assert after.fit == pytest.approx(rows.beliefs.fit)
 
 

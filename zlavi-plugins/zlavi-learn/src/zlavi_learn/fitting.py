@@ -35,6 +35,8 @@ class Course:
     directions: Floats | None
     """Of the labels' own texts."""
     coded: bool
+    spare: Mask
+    """The catch-alls that have no example."""
 
     def fit(self) -> Fitted:
         """Each step's terms are weighed by cross-validation."""
@@ -67,7 +69,7 @@ class Course:
         examples, right = self.examples[~without], self._right[~without]
         labels = self._trust(examples, right) * self._labels
         unlabelled = self.unlabelled + self.examples[without]
-        return from_unlabelled(model, unlabelled, examples, right, labels)
+        return from_unlabelled(model, unlabelled, examples, right, labels, self.spare)
 
     def _stacked(
         self, logits_of: Callable[[int, Mask], list[Floats]]

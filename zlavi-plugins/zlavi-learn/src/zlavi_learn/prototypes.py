@@ -10,7 +10,7 @@ import zlavi
 from zlavi import Beliefs, Evidence, Floats, Mask, Question
 from zlavi_learn.familiarity import closeness, familiarity
 from zlavi_learn.fitting import Course
-from zlavi_learn.terms import Linear, Rows
+from zlavi_learn.terms import Linear, Rows, sigmoid
 
 LEAST_UNLABELLED = 30
 # Things that are alike need not share a property, nor questions an answer.
@@ -31,18 +31,23 @@ class Prototypes(zlavi.Learner):
             return self.holding({})
 
         taught, marks = examples.take(usable), right[usable]
-        course = Course(
-            _rows(taught),
+        # An embedder may leave columns empty, as for a language that none of the texts is in.
+        seen = taught.embeddings.any(axis=0) | unlabelled.embeddings.any(axis=0)
+        directions = self._directions(question)
+        spare = _spare(question, marks, independent=independent)
+        fitted = Course(
+            _rows(taught, seen),
             marks,
-            _rows(unlabelled),
-            self._directions(question),
-            coded=_are_codes(_label_texts(question)),
-        )
-        fitted = course.fit()
+            _rows(unlabelled, seen),
+            None if directions is None else directions[:, seen],
+            coded=_are_codes(question),
+            spare=spare,
+        ).fit()
         arrays = {
+            "seen": seen,
             "zero_shot": np.array(fitted.model.zero_shot),
             "matrix": fitted.model.matrix,
-            "kept": _kept(question, marks, independent=independent),
+            "kept": spare & (len(unlabelled.embeddings) == 0),
         }
         held_out = Beliefs(examples.beliefs.probabilities.copy(), examples.beliefs.fit.copy())
         if marks.any() and not independent:
@@ -61,14 +66,15 @@ class Prototypes(zlavi.Learner):
         arrays = self.arrays
         if not arrays:
             return rows.beliefs
-        if (size := rows.embeddings.shape[1]) != len(arrays["matrix"]) - 1:
+        if (size := rows.embeddings.shape[1]) != len(arrays["seen"]):
             raise zlavi.InputError(
-                f"The learner was taught on embeddings of size {len(arrays['matrix']) - 1}, but "
+                f"The learner was taught on embeddings of size {len(arrays['seen'])}, but "
                 f"the scorer now gives {size}. Teach it again."
             )
         unlabelled, logits = self._own
         if rows is not unlabelled:
-            logits = Linear(float(arrays["zero_shot"]), arrays["matrix"]).logits(_rows(rows))
+            model = Linear(float(arrays["zero_shot"]), arrays["matrix"])
+            logits = model.logits(_rows(rows, arrays["seen"]))
         fit = rows.beliefs.fit
         if "means" in arrays:
             near = (rows.embeddings @ arrays["means"].T).max(axis=1)
@@ -89,12 +95,16 @@ class Prototypes(zlavi.Learner):
         return None, np.zeros(0)
 
     def _probabilities(self, logits: Floats, rows: Evidence) -> Floats:
+        """A text with nothing in the columns that were seen keeps its zero-shot answer."""
         logits, kept = logits.astype(float), self.arrays["kept"]
         before = rows.beliefs.probabilities
         if rows.independent:
-            return np.where(kept, before, np.exp(-np.logaddexp(0, -logits)))
-        rest = before[:, ~kept].sum(axis=1, keepdims=True)
-        return np.where(kept, before, rest * zlavi.softmax(np.where(kept, -np.inf, logits)))
+            after = sigmoid(logits)
+        else:
+            rest = before[:, ~kept].sum(axis=1, keepdims=True)
+            after = rest * zlavi.softmax(np.where(kept, -np.inf, logits))
+        foreign = ~rows.embeddings[:, self.arrays["seen"]].any(axis=1)
+        return np.where(kept | foreign[:, None], before, after)
 
     def _directions(self, question: Question) -> Floats | None:
         """Where each label's own text lies from the others. A catch-all's lies nowhere."""
@@ -108,8 +118,8 @@ class Prototypes(zlavi.Learner):
         return directions.astype(np.float32)
 
 
-def _rows(evidence: Evidence) -> Rows:
-    points = evidence.embeddings.astype(np.float32, copy=False)
+def _rows(evidence: Evidence, columns: Mask) -> Rows:
+    points = evidence.embeddings[:, columns].astype(np.float32, copy=False)
     return Rows(points, evidence.beliefs.probabilities, evidence.independent)
 
 
@@ -120,11 +130,11 @@ def _usable(right: Mask, *, independent: bool) -> Mask:
     return np.asarray(right.any(axis=1))
 
 
-def _kept(question: Question, right: Mask, *, independent: bool) -> Mask:
-    """The labels that keep their zero-shot probability, since nothing says where they lie."""
+def _spare(question: Question, right: Mask, *, independent: bool) -> Mask:
+    """The labels that keep their zero-shot share, since nothing says where they lie."""
     untaught: Mask = right.sum(axis=0) == 0
-    kept = untaught if independent else untaught & _catch_all(question)
-    return kept & ~kept.all()
+    spare = untaught if independent else untaught & _catch_all(question)
+    return spare & ~spare.all()
 
 
 def _catch_all(question: Question) -> Mask:
@@ -136,7 +146,9 @@ def _label_texts(question: Question) -> tuple[str, ...]:
     return question.similarity[0].options
 
 
-def _are_codes(labels: tuple[str, ...]) -> bool:
+def _are_codes(question: Question) -> bool:
     """Whether no word tells the labels apart, as with A and B, or class_1 and class_2."""
+    # A task words a rating as its verdict, but numbers need not be ratings.
+    labels = question.options if question.scheme.ranks else _label_texts(question)
     words = {frozenset(_WORD.findall(label)) for label in labels}
     return len(words) == 1 and (len(labels) > 1 or not words.pop())

@@ -26,22 +26,25 @@ class Weight(NamedTuple):
 
 
 # All constants were chosen on the tuning sets, as one recipe for all of them.
-_ZERO_SHOT = Weight(0.64, 0.74, 2)
-_CORRECTION = Weight(2.3, 1.15, 2)
-_NEARNESS = Weight(8.7, 27.5, 2)
-_BALANCE = 1.1
-_RIDGE = 0.63
-_LABEL_LENGTH, _LABEL_WORTH = 0.5, 2.3
-_SMOOTHING = 0.03
+_ZERO_SHOT = Weight(0.9, 0.63, 8)
+_CORRECTION = Weight(3.5, 2.6, 8)
+_NEARNESS = Weight(5.4, 21, 8)
+_BALANCE = Weight(0.03, 0.4, 8)
+_CROWDING = 0.37
+"""With more labels than eight, nearness counts for more and the zero-shot answer for less."""
+_UNTAUGHT = 0.08
+"""The nearness that a label with no example is granted, if the others have many."""
+_RIDGE = 0.5
+_LABEL_LENGTH, _LABEL_WORTH = 0.6, 3.5
+_SMOOTHING = 0.02
 
-_BEFORE_ADAPTING = Weight(0.29, 0.77, 15)
-_CLUSTER = Weight(28, 12, 15)
-_CLUSTER_SIZE = 0.39
-_ROUND_SHARPNESS = (0.9, 2.2)
-_HALF_ADAPTED_ROWS = 30
+_BEFORE_ADAPTING = Weight(0.45, 0.9, 7)
+_CLUSTER = Weight(20, 10, 7)
+_CLUSTER_SIZE = 0.3
+_ROUND_SHARPNESS = (2, 2)
+_HALF_ADAPTED_ROWS = 15
 
-_ALONE_ZERO_SHOT, _ALONE_CORRECTION, _ALONE_NEARNESS, _ALONE_BALANCE = 0.6, 3.0, 8.0, 0.6
-_ALONE_BASE_RATE = 0.5
+_ALONE_ZERO_SHOT, _ALONE_CORRECTION, _ALONE_NEARNESS, _ALONE_BALANCE = 0.9, 10.0, 4.0, 0.4
 
 
 class Linear(NamedTuple):
@@ -114,21 +117,23 @@ def from_examples(examples: Rows, right: Floats, labels: Floats, trust: float) -
     spread = ((points**2).sum() + 2) / (len(examples) + 2)
     correction = _ridge(points, right - expected, _RIDGE * spread)
     means = _means(right.T @ points, counts, trust * labels)
+    granted = _UNTAUGHT * trust * (counts == 0) * (1 - 1 / counts[counts > 0].min())
     terms = [
         _affine(correction, 0, centre),
-        _affine(means.T, -(means**2).sum(axis=1) / 2, centre) / spread,
+        _affine(means.T / spread, granted - (means**2).sum(axis=1) / 2 / spread, centre),
         _affine(0 * correction, np.log((counts + 1) / (expected.sum(axis=0) + 1)), centre),
     ]
     if examples.independent:
         weights = [_ALONE_CORRECTION, _ALONE_NEARNESS, _ALONE_BALANCE]
         rate = (counts.sum() + 1) / (right.size + 2)
         base_rate = _affine(0 * correction, np.log(rate / (1 - rate)), centre)
-        first = [Linear(trust * _ALONE_ZERO_SHOT, 0 * base_rate)]
-        first += [Linear(0, (1 - trust + trust * _ALONE_BASE_RATE) * base_rate)]
+        share = trust * _ALONE_ZERO_SHOT
+        first = [Linear(share, 0 * base_rate), Linear(0, (1 - share) * base_rate)]
     else:
         each = len(examples) / np.count_nonzero(counts)
-        weights = [_CORRECTION.at(each), _NEARNESS.at(each), _BALANCE]
-        first = [Linear(trust * _ZERO_SHOT.at(each), 0 * terms[0])]
+        crowding = (min(len(labels), 150) / 8) ** _CROWDING
+        weights = [_CORRECTION.at(each), _NEARNESS.at(each) * crowding, _BALANCE.at(each)]
+        first = [Linear(trust * _ZERO_SHOT.at(each) / crowding, 0 * terms[0])]
     return first + [Linear(0, weight * term) for weight, term in zip(weights, terms, strict=True)]
 
 
@@ -141,11 +146,12 @@ class Clusters(NamedTuple):
 
 
 def from_unlabelled(
-    model: Linear, unlabelled: Rows, examples: Rows, right: Floats, labels: Floats
+    model: Linear, unlabelled: Rows, examples: Rows, right: Floats, labels: Floats, spare: Mask
 ) -> Clusters:
     """Two terms: the model so far, and nearness to the mean of the texts that it gives each label.
 
-    A common label gets a bonus, so that lopsided labels stay lopsided.
+    A common label gets a bonus, so that lopsided labels stay lopsided. The `spare` labels, which
+    are catch-alls with no example, keep their zero-shot share of all the texts.
     """
     each = len(examples) / len(labels)
     reliance = len(unlabelled) / (len(unlabelled) + _HALF_ADAPTED_ROWS)
@@ -168,8 +174,29 @@ def from_unlabelled(
         # Left in, a text's own part would only confirm its first answer.
         own_part = nearness * shares * lengths / (sizes + _LABEL_WORTH)
         own = cluster.logits(unlabelled) - own_part[: len(unlabelled)]
+        lift = spare * _lift(kept * before + own, spare, unlabelled.probabilities)
+        cluster.matrix[-1] += lift
+        own = own + lift
         logits = kept * before + own
     return Clusters([Linear.sum([model], np.array([kept])), cluster], [kept * before, own])
+
+
+def sigmoid(logits: Floats) -> Floats:
+    """The chance of a yes, without overflow."""
+    return np.exp(-np.logaddexp(0, -logits))
+
+
+def _lift(logits: Floats, spare: Mask, before: Floats) -> float:
+    """What to add to some labels' logits, to give them the share that they had before."""
+    if not spare.any():
+        return 0
+    from scipy.optimize import brentq
+    from scipy.special import expit, logsumexp
+
+    odds = logsumexp(logits[:, spare], axis=1) - logsumexp(logits[:, ~spare], axis=1)
+    share = np.clip(before[:, spare].sum(axis=1).mean(), 1e-6, 1 - 1e-6)
+    reach = np.abs(odds).max() + 20
+    return brentq(lambda lift: expit(odds + lift).mean() - share, -reach, reach)
 
 
 def _means(sums: Floats, counts: Floats, labels: Floats) -> Floats:
