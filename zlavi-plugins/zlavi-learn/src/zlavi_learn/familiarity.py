@@ -4,7 +4,7 @@ import numpy as np
 
 from zlavi import Floats, Mask, unit
 
-_UNFAMILIAR, _FAMILIAR = 0.4, 0.75
+_UNFAMILIAR, _FAMILIAR = 0.75, 0.9
 """As shares of an example's usual closeness to the others."""
 _LEAST_USUAL = 0.2
 

@@ -15,6 +15,8 @@ from zlavi_learn.terms import Linear, Rows, sigmoid
 LEAST_UNLABELLED = 30
 # Things that are alike need not share a property, nor questions an answer.
 _UNSUITED_KINDS = ("choice", "property")
+_DOUBTFUL_FIT = 0.8
+"""An example with less shows that the labels' names do not tell all that fits them."""
 _WORD = re.compile(r"[^\W\d_]{2,}|[^\x00-\x7f]")
 
 
@@ -50,7 +52,7 @@ class Prototypes(zlavi.Learner):
             "kept": spare & (len(unlabelled.embeddings) == 0),
         }
         held_out = Beliefs(examples.beliefs.probabilities.copy(), examples.beliefs.fit.copy())
-        if marks.any() and not independent:
+        if not independent and (taught.beliefs.fit < _DOUBTFUL_FIT).any():
             means, near = closeness(taught.embeddings, marks)
             arrays |= {"means": means, "usual_closeness": np.array(np.median(near))}
             known = familiarity(near, arrays["usual_closeness"])
@@ -58,6 +60,11 @@ class Prototypes(zlavi.Learner):
         learnt = self.holding(arrays)
         if fitted.held_out is not None:
             held_out.probabilities[usable] = learnt._probabilities(fitted.held_out, taught)
+        elif marks.any():
+            self.context.progress.notice_once(
+                "No example can be left out until a label has two, so the cross-validated "
+                "accuracy is the zero-shot one."
+            )
         vars(learnt).update(_held_out=held_out, _own=(unlabelled, fitted.own))
         return learnt
 

@@ -132,7 +132,8 @@ def from_examples(examples: Rows, right: Floats, labels: Floats, trust: float) -
     else:
         each = len(examples) / np.count_nonzero(counts)
         crowding = (min(len(labels), 150) / 8) ** _CROWDING
-        weights = [_CORRECTION.at(each), _NEARNESS.at(each) * crowding, _BALANCE.at(each)]
+        nearness = trust * _NEARNESS.at(each) + (1 - trust) * _NEARNESS.many
+        weights = [_CORRECTION.at(each), nearness * crowding, _BALANCE.at(each)]
         first = [Linear(trust * _ZERO_SHOT.at(each) / crowding, 0 * terms[0])]
     return first + [Linear(0, weight * term) for weight, term in zip(weights, terms, strict=True)]
 
@@ -196,7 +197,13 @@ def _lift(logits: Floats, spare: Mask, before: Floats) -> float:
     odds = logsumexp(logits[:, spare], axis=1) - logsumexp(logits[:, ~spare], axis=1)
     share = np.clip(before[:, spare].sum(axis=1).mean(), 1e-6, 1 - 1e-6)
     reach = np.abs(odds).max() + 20
-    return brentq(lambda lift: expit(odds + lift).mean() - share, -reach, reach)
+    lift: float = brentq(lambda lift: expit(odds + lift).mean() - share, -reach, reach)
+    wins = np.count_nonzero(spare[before.argmax(axis=1)])
+    if not wins or np.count_nonzero(~spare) == 1:
+        return lift
+    # Against several labels that grow surer, the same share would win fewer texts.
+    behind = logits[:, ~spare].max(axis=1) - logits[:, spare].max(axis=1)
+    return max(lift, float(np.sort(behind)[wins - 1]) + 1e-3)
 
 
 def _means(sums: Floats, counts: Floats, labels: Floats) -> Floats:
