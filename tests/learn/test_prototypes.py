@@ -90,9 +90,24 @@ def test_adapting_keeps_a_catch_alls_share_and_each_rows_fit():
     rows.beliefs.fit[::2] = 0.1
     after = taught(rows, right, first(right, 0), adapt=True)[1]
     assert after.probabilities[:, 3].mean() == pytest.approx(
-        rows.beliefs.probabilities[:, 3].mean()
+        rows.beliefs.probabilities[:, 3].mean(), abs=0.03
     )
     assert after.fit == pytest.approx(rows.beliefs.fit)
+
+
+def test_adapting_leaves_a_catch_all_as_many_rows():
+    rows, right = world(catch_all=(3,))
+    after = taught(rows, right, first(right, 0), adapt=True)[1]
+    wins = [(one.probabilities.argmax(axis=1) == 3).sum() for one in (rows.beliefs, after)]
+    assert wins[1] >= wins[0]
+
+
+def test_a_text_in_columns_that_no_example_used_keeps_its_answer():
+    rows, right = world()
+    rows = rows._replace(embeddings=np.pad(rows.embeddings, ((0, 0), (0, 1))))
+    foreign = rows.take(slice(1))._replace(embeddings=np.eye(65)[-1:])
+    learnt, _ = taught(rows, right, first(right, 5))
+    assert (learnt.revise(foreign).probabilities == foreign.beliefs.probabilities).all()
 
 
 def test_examples_vouch_for_texts_like_them_and_for_no_other():

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager
 from copy import deepcopy
 from dataclasses import dataclass, field, replace
 
@@ -36,6 +37,8 @@ class Teaching:
     fuser: Fuser
     zero_shot: Fuser
     """The fuser before any fitting, to measure the gain by."""
+    lock: AbstractContextManager[object]
+    """The pipeline's, since a learner may embed its labels."""
     learner: Learner | None = None
     """It is None if there is nothing more to learn."""
     examples: Sequence[Batch] = ()
@@ -100,9 +103,10 @@ class Teaching:
                 labelled = _evidence(places) if places else unlabelled[labels].take(slice(0))
                 right = _right(places, len(labelled.question.options))
                 material = labelled, right, unlabelled.get(labels, labelled.take(slice(0)))
-                self.taught[labels] = self.learner.learn(*material)
-                if places and not self.validation:
-                    _put(places, self.taught[labels].cross_validate(*material))
+                with self.lock:
+                    self.taught[labels] = self.learner.learn(*material)
+                    if places and not self.validation:
+                        _put(places, self.taught[labels].cross_validate(*material))
         if held_out and not self.validation:
             before = [
                 replace(batch, beliefs=beliefs_of(batch.scored.scores, self.zero_shot))

@@ -269,7 +269,8 @@ class Solver:
     def _taught(self, scoring: Scoring, examples: list[Item]) -> Teaching:
         """Without embeddings, examples can still fit the fuser."""
         require_enough(len(examples), self.settings.target_accuracy)
-        teaching = Teaching(self.settings, scoring.fitted(self._fuser, examples), self._fuser)
+        fuser = scoring.fitted(self._fuser, examples)
+        teaching = Teaching(self.settings, fuser, self._fuser, self._pipeline.lock)
         if self.settings.adapt or (examples and self._pipeline.context.embedder):
             teaching.learner = self._build("learner", self.settings.learner, Learner)
         if examples:
@@ -280,7 +281,8 @@ class Solver:
         context, fuser = self._pipeline.context, lesson.fuser or self._fuser
         threshold = lesson.validation.threshold if lesson.validation else 0
         settings = replace(self.settings, abstain_below=max(self.settings.abstain_below, threshold))
-        teaching = Teaching(settings, fuser.within(context, settings.fuser), self._fuser)
+        fuser.within(context, settings.fuser)
+        teaching = Teaching(settings, fuser, self._fuser, self._pipeline.lock)
         if lesson.learner:
             labels = reading.read_labels(lesson.labels)
             row = Row("", "", labels.names, labels.descriptions)

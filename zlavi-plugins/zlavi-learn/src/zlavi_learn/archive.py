@@ -1,6 +1,7 @@
 """A classifier's file: a zip archive of one JSON header and some arrays, with no pickle."""
 
 import io
+import os
 import zipfile
 import zlib
 from collections.abc import Iterator, Mapping
@@ -89,7 +90,7 @@ def write(path: Path, header: Header, arrays: Arrays) -> None:
     """The same classifier always gives the same bytes."""
     with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
         with archive.open(_HEADER, "w") as file:
-            file.write(msgspec.json.format(msgspec.json.encode(header)))
+            file.write(msgspec.json.format(msgspec.json.encode(header, enc_hook=os.fspath)))
         for name, array in arrays.items():
             with archive.open(f"{name}.npy", "w") as file:
                 np.save(file, array, allow_pickle=False)

@@ -32,7 +32,7 @@ class Course:
     examples: Rows
     marks: Mask
     unlabelled: Rows
-    directions: Floats | None
+    directions: Floats
     """Of the labels' own texts."""
     coded: bool
     spare: Mask
@@ -60,14 +60,15 @@ class Course:
 
     def _taught(self, without: Mask) -> list[Linear]:
         if without.all():
-            return [Linear(1, np.zeros((self._labels.shape[1] + 1, len(self._labels)), np.float32))]
+            labels, size = self.directions.shape
+            return [Linear(1, np.zeros((size + 1, labels), np.float32))]
         examples, right = self.examples[~without], self._right[~without]
-        return from_examples(examples, right, self._labels, self._trust(examples, right))
+        return from_examples(examples, right, self.directions, self._trust(examples, right))
 
     def _adapted(self, model: Linear, without: Mask) -> Clusters:
         """The examples that are left out come last among the unlabelled texts."""
         examples, right = self.examples[~without], self._right[~without]
-        labels = self._trust(examples, right) * self._labels
+        labels = self._trust(examples, right) * self.directions
         unlabelled = self.unlabelled + self.examples[without]
         return from_unlabelled(model, unlabelled, examples, right, labels, self.spare)
 
@@ -116,11 +117,6 @@ class Course:
         """Where only one label can be given, an example with several shares itself among them."""
         marks = self.marks.astype(np.float32)
         return marks if self.examples.independent else marks / marks.sum(axis=1, keepdims=True)
-
-    @cached_property
-    def _labels(self) -> Floats:
-        shape = self.marks.shape[1], self.examples.points.shape[1]
-        return np.zeros(shape, np.float32) if self.directions is None else self.directions
 
 
 def _weighed(terms: list[Linear], factors: Floats | None) -> Linear:

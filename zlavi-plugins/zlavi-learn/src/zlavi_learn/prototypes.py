@@ -1,6 +1,5 @@
 """The default learner: the zero-shot answer, corrected by examples and by unlabelled texts."""
 
-import re
 from functools import cached_property
 from typing import Self
 
@@ -8,6 +7,7 @@ import numpy as np
 
 import zlavi
 from zlavi import Beliefs, Evidence, Floats, Mask, Question
+from zlavi_learn import names
 from zlavi_learn.familiarity import closeness, familiarity
 from zlavi_learn.fitting import Course
 from zlavi_learn.terms import Linear, Rows, sigmoid
@@ -17,7 +17,6 @@ LEAST_UNLABELLED = 30
 _UNSUITED_KINDS = ("choice", "property")
 _DOUBTFUL_FIT = 0.8
 """An example with less shows that the labels' names do not tell all that fits them."""
-_WORD = re.compile(r"[^\W\d_]{2,}|[^\x00-\x7f]")
 
 
 class Prototypes(zlavi.Learner):
@@ -28,21 +27,28 @@ class Prototypes(zlavi.Learner):
         question, independent = examples.question, examples.independent
         if independent or len(unlabelled.embeddings) < LEAST_UNLABELLED:
             unlabelled = unlabelled.take(slice(0))
-        usable = _usable(right, independent=independent)
-        if question.kind in _UNSUITED_KINDS or not (usable.any() or len(unlabelled.embeddings)):
+        if question.kind in _UNSUITED_KINDS:
+            return self.holding({})
+        if independent and right.size and (right.all() or not right.any()):
+            self.context.progress.notice_once(
+                "The examples teach nothing: a label needs some rows with it and some without."
+            )
+            return self.holding({})
+        # Where one label is always given, a row with none has nothing to teach.
+        usable = (right.sum(axis=1) > 0) | independent
+        taught, marks = examples.take(usable), right[usable]
+        if not (len(marks) or len(unlabelled.embeddings)):
             return self.holding({})
 
-        taught, marks = examples.take(usable), right[usable]
         # An embedder may leave columns empty, as for a language that none of the texts is in.
-        seen = taught.embeddings.any(axis=0) | unlabelled.embeddings.any(axis=0)
-        directions = self._directions(question)
+        seen = np.asarray(taught.embeddings.any(axis=0) | unlabelled.embeddings.any(axis=0))
         spare = _spare(question, marks, independent=independent)
         fitted = Course(
             _rows(taught, seen),
             marks,
             _rows(unlabelled, seen),
-            None if directions is None else directions[:, seen],
-            coded=_are_codes(question),
+            names.directions(question, self.context.embedder, len(seen))[:, seen],
+            coded=names.are_codes(question),
             spare=spare,
         ).fit()
         arrays = {
@@ -113,49 +119,14 @@ class Prototypes(zlavi.Learner):
         foreign = ~rows.embeddings[:, self.arrays["seen"]].any(axis=1)
         return np.where(kept | foreign[:, None], before, after)
 
-    def _directions(self, question: Question) -> Floats | None:
-        """Where each label's own text lies from the others. A catch-all's lies nowhere."""
-        rows = [zlavi.Row("label", text, question.options) for text in _label_texts(question)]
-        embedder = self.context.embedder
-        vectors = embedder.embed([Question.plain(row) for row in rows]) if embedder else None
-        named = ~_catch_all(question)
-        if vectors is None or not named.any():
-            return None
-        directions: Floats = (vectors - vectors[named].mean(axis=0)) * named[:, None]
-        return directions.astype(np.float32)
-
 
 def _rows(evidence: Evidence, columns: Mask) -> Rows:
     points = evidence.embeddings[:, columns].astype(np.float32, copy=False)
     return Rows(points, evidence.beliefs.probabilities, evidence.independent)
 
 
-def _usable(right: Mask, *, independent: bool) -> Mask:
-    """The examples that can teach. A yes-or-no question needs some of each."""
-    if independent:
-        return np.full(len(right), right.any() and not right.all())
-    return np.asarray(right.any(axis=1))
-
-
 def _spare(question: Question, right: Mask, *, independent: bool) -> Mask:
     """The labels that keep their zero-shot share, since nothing says where they lie."""
     untaught: Mask = right.sum(axis=0) == 0
-    spare = untaught if independent else untaught & _catch_all(question)
+    spare = untaught if independent else untaught & names.catch_all(question)
     return spare & ~spare.all()
-
-
-def _catch_all(question: Question) -> Mask:
-    return np.isin(np.arange(len(question.options)), question.scheme.catch_all)
-
-
-def _label_texts(question: Question) -> tuple[str, ...]:
-    """The labels as the task words them, descriptions included."""
-    return question.similarity[0].options
-
-
-def _are_codes(question: Question) -> bool:
-    """Whether no word tells the labels apart, as with A and B, or class_1 and class_2."""
-    # A task words a rating as its verdict, but numbers need not be ratings.
-    labels = question.options if question.scheme.ranks else _label_texts(question)
-    words = {frozenset(_WORD.findall(label)) for label in labels}
-    return len(words) == 1 and (len(labels) > 1 or not words.pop())
