@@ -102,8 +102,8 @@ def test_a_run_can_be_saved_and_fused_again(teach, pets, tmp_path):
 
 def test_what_it_has_learnt_cannot_be_changed(teach, tmp_path):
     classifier = teach()
-    with pytest.raises(zlavi.InputError, match="'scorers' cannot be set"):
-        zlavi.load_classifier(tmp_path / "pets.zlavi", scorers="overlap")
+    with pytest.raises(zlavi.InputError, match="'multi_label' cannot be changed"):
+        zlavi.load_classifier(tmp_path / "pets.zlavi", multi_label=True)
     with pytest.raises(zlavi.InputError, match="takes no examples"):
         classifier.solve("purr", examples=[{"text": "purr", "label": "cat"}])
     with pytest.raises(zlavi.InputError, match="Row 1 has"):

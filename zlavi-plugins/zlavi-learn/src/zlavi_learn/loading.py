@@ -19,17 +19,18 @@ def load(
     **settings: Any,
 ) -> zlavi.Classifier:
     """`settings` may change how it runs, but not what it has learnt."""
-    given = {name: value for name, value in settings.items() if value is not None}
-    if fixed := sorted(given.keys() - _OPEN_SETTINGS):
-        raise zlavi.InputError(
-            f"A classifier has its own settings, so {fixed[0]!r} cannot be set. To change that, "
-            "run `zlavi learn` again."
-        )
     header, arrays = archive.read(path)
+    given = {name: settings.pop(name) for name in _OPEN_SETTINGS if name in settings}
+    for name, value in settings.items():
+        if value not in (None, getattr(header.settings, name, None)):
+            raise zlavi.InputError(
+                f"A classifier has its own settings, so {name!r} cannot be changed. For another "
+                "value, run `zlavi learn` again."
+            )
     saved = _of_student(header, path) if header.compact else archive.portable(header.settings)
     solver = zlavi.Solver(saved, registry=registry, progress=progress, **given)
     validation = header.validation
-    if validation and "abstain_below" in given:
+    if validation and given.get("abstain_below") is not None:
         validation = replace(validation, threshold=0)
     lesson = zlavi.Lesson(
         labels=header.labels,

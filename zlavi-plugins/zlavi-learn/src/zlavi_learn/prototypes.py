@@ -116,8 +116,8 @@ class Prototypes(zlavi.Learner):
         else:
             rest = before[:, ~kept].sum(axis=1, keepdims=True)
             after = rest * zlavi.softmax(np.where(kept, -np.inf, logits))
-        foreign = ~rows.embeddings[:, self.arrays["seen"]].any(axis=1)
-        return np.where(kept | foreign[:, None], before, after)
+        foreign = ~rows.embeddings[:, self.arrays["seen"]].any(axis=1, keepdims=True)
+        return np.where(kept | foreign, before, after)
 
 
 def _rows(evidence: Evidence, columns: Mask) -> Rows:

@@ -5,8 +5,7 @@ from pathlib import Path
 from typing import NamedTuple, Self
 
 import numpy as np
-from huggingface_hub import snapshot_download
-from huggingface_hub.utils.tqdm import disable_progress_bars
+from huggingface_hub import hf_hub_download, try_to_load_from_cache
 from model2vec_rs import Tokenizer
 from safetensors import safe_open
 
@@ -36,12 +35,9 @@ class Vocabulary(NamedTuple):
         try:
             folder = Path(model).expanduser()
             if not folder.is_dir():
-                with disable_progress_bars():
-                    found = snapshot_download(
-                        name, revision=revision or None, allow_patterns=_FILES
-                    )
-                folder = Path(found)
+                folder = _fetched(name, _FILES[0], revision).parent
                 revision = folder.name
+                _fetched(name, _FILES[1], revision)
             definition = (folder / _FILES[0]).read_text("utf-8")
             tokenizer = Tokenizer.from_str(definition)
             with safe_open(folder / _FILES[1], "numpy") as weights:
@@ -56,6 +52,14 @@ class Vocabulary(NamedTuple):
         vectors -= vectors.mean(axis=0)
         vectors /= np.linalg.norm(vectors, axis=1).mean()
         return cls(name, revision, definition, tokenizer, vectors)
+
+
+def _fetched(name: str, file: str, revision: str) -> Path:
+    """A file that is on disk needs no connection."""
+    path = try_to_load_from_cache(name, file, revision=revision or None)
+    if not isinstance(path, str):
+        path = hf_hub_download(name, file, revision=revision or None)
+    return Path(path)
 
 
 def model_for(texts: Sequence[str]) -> str:
