@@ -29,7 +29,7 @@ Record = dict[str, Any]
 @click.command(help=__doc__)
 @click.argument("folder", type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.argument("names", nargs=-1)
-@click.option("--draws", default=5, type=click.IntRange(min=2), show_default=True)
+@click.option("--draws", default=20, type=click.IntRange(min=2), show_default=True)
 def main(folder: Path, names: tuple[str, ...], draws: int) -> None:
     """Print a table of accuracy in percent."""
     solver = zlavi.Solver()

@@ -1,44 +1,48 @@
 """The order in which reviewing rows teaches most.
 
-The first rows are chosen one by one, each to resemble as many unsure rows as it can that no earlier
-choice resembles (greedy facility location). A saved run holds no embeddings, so two rows are alike
-if they share rare words and lean to the same labels. scripts/simulate_review.py measures the gain.
+The labels take turns. Each row is chosen to resemble as many rows as it can that no earlier choice
+resembles, above all unsure ones (greedy facility location). A saved run holds no embeddings, so two
+rows are alike if they share rare words. scripts/simulate_review.py measures the gain.
 """
 
 import math
 import random
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Sequence
+from itertools import chain
 
 import numpy as np
 from scipy import sparse
 
 import zlavi
-from zlavi_report.page.answers import has_classes, likeliest
+from zlavi_report.page.answers import has_classes
 
 PLANNED_ROWS = 300
 """How many rows are chosen one by one. The others follow, the least sure first."""
 SAMPLE_ROWS = 2000
 """How many rows of a larger run they are chosen from, since every pair is compared."""
-LIKELIEST_LABELS = 10
+SURE_WEIGHT = 0.3
+"""A sure row counts too: taught on doubtful rows alone, a learner loses faith in good answers."""
 
 # Chinese and Japanese have no spaces, so there each character counts as a word.
 _WORD = re.compile(r"[\u3040-\u9fff]|\w+")
 
 
 def review_order(answers: Sequence[zlavi.Answer]) -> list[int]:
-    """Every row's number. The order starts with one row for each label, and reads no gold."""
+    """Every row's number. The order reads no gold."""
     doubts = {number: _doubt(answer) for number, answer in enumerate(answers) if answer.fused}
     groups = _rows_by_label(answers)[:PLANNED_ROWS]
     sample = random.Random(0).sample(list(doubts), min(len(doubts), SAMPLE_ROWS))
     pool = sorted({*sample, *(max(group, key=doubts.__getitem__) for group in groups)})
     planned: list[int] = []
     if pool:
-        likeness = _likeness([answers[number] for number in pool])
-        weights = np.array([doubts[number] for number in pool])
-        first = [np.isin(pool, group) for group in groups]
-        planned = [pool[place] for place in _choose(likeness, weights, first)]
+        likeness = _likeness([answers[number].row.text for number in pool])
+        weights = np.array([SURE_WEIGHT + doubts[number] for number in pool])
+        labelled = [np.isin(pool, group) for group in groups]
+        unlabelled = ~np.isin(pool, list(chain.from_iterable(groups)))
+        places = _choose(likeness, weights, np.array([*labelled, unlabelled]))
+        planned = [pool[place] for place in places]
     least_sure_first = sorted(doubts, key=lambda number: -doubts[number])
     return list(dict.fromkeys([*planned, *least_sure_first, *range(len(answers))]))
 
@@ -67,50 +71,36 @@ def _rows_by_label(answers: Sequence[zlavi.Answer]) -> list[list[int]]:
     return sorted(chosen.values(), key=len, reverse=True)
 
 
-def _choose(
-    likeness: zlavi.Floats, weights: zlavi.Floats, first: Iterable[zlavi.Mask]
-) -> list[int]:
-    """One row from each of the `first` groups that has none yet, and then any rows."""
+def _choose(likeness: zlavi.Floats, weights: zlavi.Floats, groups: zlavi.Mask) -> list[int]:
+    """Take turns among the groups, each a mask over the rows. Every row must be in one."""
     chosen: list[int] = []
+    left = groups.copy()
+    turns = np.zeros(len(groups))
     covered = np.zeros(len(weights))
     gains = likeness @ weights
-
-    def choose_among(allowed: zlavi.Mask) -> None:
+    for _ in range(min(PLANNED_ROWS, len(weights))):
+        fewest = turns[left.any(axis=1)].min()
+        allowed = left[turns == fewest].any(axis=0)
         best = int(np.where(allowed, gains, -np.inf).argmax())
         chosen.append(best)
+        turns += groups[:, best]
+        left[:, best] = False
         # Only the rows that are now better covered change what the others would add.
         closer = np.flatnonzero(likeness[best] > covered)
         gained = np.clip(likeness[:, closer], covered[closer], likeness[best, closer])
-        gains[:] -= (gained - covered[closer]) @ weights[closer]
-        gains[best] = -np.inf
+        gains -= (gained - covered[closer]) @ weights[closer]
         covered[closer] = likeness[best, closer]
-
-    for group in first:
-        if not group[chosen].any():
-            choose_among(group)
-    while len(chosen) < min(PLANNED_ROWS, len(weights)):
-        choose_among(np.isfinite(gains))
     return chosen
 
 
-def _likeness(answers: Sequence[zlavi.Answer]) -> zlavi.Floats:
-    """For each pair of rows, the cosine of their tf-idf times the overlap of their labels."""
-    words = [set(_WORD.findall(answer.row.text.lower())) or {answer.row.text} for answer in answers]
-    rows_with = Counter(word for some in words for word in some)
-    rarity = {word: 1 + math.log(len(words) / count) for word, count in rows_with.items()}
-    in_words = _cosines([{word: rarity[word] for word in sorted(some)} for some in words])
-    return in_words * _cosines(list(map(_leaning, answers)))
-
-
-def _leaning(answer: zlavi.Answer) -> dict[str, float]:
-    options = likeliest(answer, LIKELIEST_LABELS)
-    return {answer.row.options[option]: math.sqrt(answer.fused[option]) for option in options}
-
-
-def _cosines(vectors: Sequence[Mapping[str, float]]) -> zlavi.Floats:
-    columns: dict[str, int] = {}
-    keys = [columns.setdefault(key, len(columns)) for vector in vectors for key in vector]
-    values = np.concatenate([zlavi.unit(np.array([*vector.values()])) for vector in vectors])
-    starts = np.cumsum([0, *map(len, vectors)])
-    matrix = sparse.csr_array((values, keys, starts))
-    return np.asarray((matrix @ matrix.T).toarray())
+def _likeness(texts: Sequence[str]) -> zlavi.Floats:
+    """For each pair of texts, the cosine of their words, each weighted by its rarity."""
+    words = [sorted(set(_WORD.findall(text.lower()))) or [text] for text in texts]
+    texts_with = Counter(chain.from_iterable(words))
+    rarity = {word: 1 + math.log(len(texts) / count) for word, count in texts_with.items()}
+    columns = {word: column for column, word in enumerate(texts_with)}
+    values = [zlavi.unit(np.array([rarity[word] for word in some])) for some in words]
+    places = [columns[word] for some in words for word in some]
+    starts = np.cumsum([0, *map(len, words)])
+    vectors = sparse.csr_array((np.concatenate(values), places, starts))
+    return np.asarray((vectors @ vectors.T).toarray())
