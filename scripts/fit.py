@@ -1,127 +1,124 @@
-"""Fit the fuser's constants on the tuning sets, and report on each set left out in turn."""
+"""Fit the fuser's constants on the tuning sets, starting from the shipped ones.
 
-import json
-from collections.abc import Sequence
+The cache makes a second run quick. Since the constants decide which rows the later scorers see, a
+large change takes two runs to settle.
+"""
+
+import copy
+import logging
+import tempfile
+from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
-from statistics import fmean
 
 import click
 import msgspec
 import numpy as np
 from msgspec.structs import replace
-from zlavi.engine.adapt import refine
-from zlavi.fusion import constants
-from zlavi.fusion.constants import WEIGHTED_ROLES, Constants, spread_key
 
 import tuning_sets
 import zlavi
-from fitting import DEFAULT_ROLES, TrialFuser, fit_recipes
-from tuning_scores import Scored, Scoring
-from zlavi.engine.probe import measure_spread
+from tuning_sets import TuningSet
+from zlavi_fusion import constants
+from zlavi_fusion.fitting import Sample, fit
 
-_FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
-_PAIRS = 60
-# CoDa asks about a property, and is fitted as one. As plain questions it is only reported.
-_ONLY_REPORTED = "coda"
+FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
+# The large models see only the start of some sets, which are in random order.
+_ROWS_FOR_BEST = {
+    "banking77": 30, "crisis_tweets": 40, "dbpedia": 30, "emotion": 40, "huffpost": 30, "trec": 40,
+    "openbookqa": 60, "piqa": 40, "coda": 60, "wordnet": 80,
+}  # fmt: skip
+# Users may leave scorers out, so the weights must also serve, less well, each role by itself.
+_ALONE_WEIGHT = 0.05
+_BEST_WEIGHT = 0.3
+_ROWS_ASKED_OF_ALL, _WHOLE_WEIGHT = 150, 0.5
 
 
 @click.command(help=__doc__)
-@click.argument("tuning", type=_FOLDER)
-@click.option("--wordnet", type=_FOLDER, default="/usr/share/wordnet", help="WordNet 3's files.")
-def main(tuning: Path, wordnet: Path) -> None:
+@click.argument("tuning", type=FOLDER)
+@click.option("--wordnet", type=FOLDER, default="/usr/share/wordnet", help="WordNet 3's files.")
+@click.option("--best/--no-best", default=True, help="Also ask the large models, which is slow.")
+@click.option("--left-out", type=FOLDER, help="Also write here constants fitted without each set.")
+def main(tuning: Path, wordnet: Path, left_out: Path | None, *, best: bool) -> None:
     """Write constants.json."""
-    scoring, items = Scoring(), tuning_sets.load(tuning, wordnet)
-    sets = [scoring(name, some) for name, some in items.items()]
-    scorers = scoring.cheap.scorers + scoring.costly
-    spreads = {spread_key(one.card): round(measure_spread(one), 5) for one in scorers}
-    fitted = fit(sets, spreads, WEIGHTED_ROLES)
-    topics = [items[one.name] for one in sets if one.kind == "topic"]
-    fitted.multi_label_ratio = fit_multi_label_ratio(topics, TrialFuser(trial=fitted))
-    write(fitted, Path(constants.__file__).with_suffix(".json"))
-    report(sets, spreads)
-
-
-def fit(
-    sets: Sequence[Scored], spreads: dict[str, float], roles: Sequence[zlavi.Role]
-) -> Constants:
-    """Recipes for each kind of question among the sets, and for all kinds together."""
-    sets = [one for one in sets if one.name != _ONLY_REPORTED]
-    recipes = fit_recipes("any", sets, spreads, roles)
-    for kind in sorted({one.kind for one in sets}):
-        recipes |= fit_recipes(kind, [one for one in sets if one.kind == kind], spreads, roles)
-    return Constants(recipes, spreads, 0)
-
-
-def fit_multi_label_ratio(topics: list[list[zlavi.Item]], fuser: zlavi.Fuser) -> float:
-    """The ratio with the best F1 on texts of which half are two texts joined."""
-    scoring, shares, truths = Scoring(costly=False), [], []
-    for items in topics:
-        singles, others = items[:_PAIRS], items[_PAIRS : 2 * _PAIRS]
-        joined = [
-            zlavi.Item(
-                replace(one.row, text=f"{one.row.text} {other.row.text}"),
-                zlavi.Gold(one.gold.right + other.gold.right),
-            )
-            for one, other in zip(singles, others, strict=True)
+    logging.getLogger("zlavi").setLevel(logging.ERROR)
+    start = constants.shipped_constants()
+    with tempfile.TemporaryDirectory() as folder:
+        eager = Path(folder, "eager.json")
+        write(without_margins(start), eager)
+        samples = [
+            (one.source, sample)
+            for one in tuning_sets.load(tuning, wordnet)
+            for sample in samples_of(one, eager if best else None)
         ]
-        fused = fuser.fuse(scoring("", singles + joined).scores)
-        shares.append(fused / fused.max(axis=1, keepdims=True))
-        options = np.arange(fused.shape[1])
-        truths.append(np.array([np.isin(options, item.gold.right) for item in singles + joined]))
-
-    def f1(ratio: float) -> float:
-        return fmean(
-            2 * (truth & (share >= ratio)).sum() / (truth.sum() + (share >= ratio).sum())
-            for share, truth in zip(shares, truths, strict=True)
-        )
-
-    ratio = max((step / 20 for step in range(1, 20)), key=f1)
-    print(f"Multi-label ratio {ratio}: mean micro F1 {100 * f1(ratio):.1f}\n")
-    return ratio
+    fitted = fit([sample for _, sample in samples], start)
+    write(fitted, Path(constants.__file__).with_suffix(".json"))
+    names = tuning_sets.ENGLISH + tuning_sets.MULTI_LABEL if left_out else []
+    for source in map(tuning_sets.source_of, names):
+        kinds = {kind for name, one in samples if name == source for kind in one.scores.kinds}
+        rest = [sample for name, sample in samples if name != source]
+        write(fit(rest, fitted, sorted(kinds)), left_out / f"{source}.json")
 
 
-def write(fitted: Constants, path: Path) -> None:
-    """One line for each entry, so that a change is easy to read."""
-
-    def block(entries: dict[str, object]) -> str:
-        lines = (f"    {json.dumps(name)}: {json.dumps(value)}" for name, value in entries.items())
-        return "{\n" + ",\n".join(lines) + "\n  }"
-
-    sections = (
-        f'  "{name}": {block(value) if isinstance(value, dict) else value}'
-        for name, value in msgspec.to_builtins(fitted).items()
-    )
-    path.write_text("{\n" + ",\n".join(sections) + "\n}\n")
-
-
-def report(sets: Sequence[Scored], spreads: dict[str, float]) -> None:
-    """Print how the default scorers do on each set, with weights that were fitted without it."""
-    print("| Set | SBERT | Default | Calibration error | With `--adapt` |\n|---|---|---|---|---|")
-    for left_out in sets:
-        rest = [one for one in sets if not one.name.startswith(left_out.name)]
-        scores = _only(left_out.scores, DEFAULT_ROLES)
-        fused = TrialFuser(trial=fit(rest, spreads, DEFAULT_ROLES)).fuse(scores)
-        alone = _metrics(scores.softmax(scores.filled("sbert")), left_out.right)
-        default = _metrics(fused, left_out.right)
-        cells = [alone["accuracy"], default["accuracy"], default["calibration_error"]]
-        if left_out.kind == "topic":
-            adapted = np.exp(refine(zlavi.safe_log(fused), left_out.embeddings))
-            cells.append(_metrics(adapted, left_out.right)["accuracy"])
-        print(f"| {left_out.name} | {' | '.join(f'{cell:.1f}' for cell in cells)} |")
+def samples_of(tuning_set: TuningSet, eager: Path | None) -> Iterator[Sample]:
+    """A set's scores as the default gives them and, for a public set, as other settings do."""
+    yield scored(tuning_set, _solver("fast", None, multi_label=tuning_set.multi_label))
+    if not tuning_set.public or tuning_set.multi_label:
+        return
+    whole = scored(tuning_set, _solver("fast", None, on_demand=False), _ROWS_ASKED_OF_ALL)
+    yield whole._replace(weight=_WHOLE_WEIGHT)
+    for role in {card.role for card in whole.scores.cards.values()}:
+        yield only(whole, role)
+    if eager and (count := _ROWS_FOR_BEST.get(tuning_set.source)):
+        large = scored(tuning_set, _solver("best", eager), count)
+        yield large._replace(weight=_BEST_WEIGHT)
+        yield only(large, "entailment")
+        yield only(large, "completion")
 
 
-def _only(scores: zlavi.Scores, roles: Sequence[zlavi.Role]) -> zlavi.Scores:
-    kept = zlavi.Scores(scores.ids, scores.kinds, scores.widths)
-    kept.cards = {name: card for name, card in scores.cards.items() if card.role in roles}
-    kept.raw = scores.raw
-    return kept
+def scored(tuning_set: TuningSet, solver: zlavi.Solver, limit: int | None = None) -> Sample:
+    """The raw scores that a solver gives the start of a set."""
+    items = tuning_set.items[:limit]
+    result = solver.solve(map(_record, items), task=tuning_set.task)
+    several = solver.settings.multi_label
+    scores = zlavi.scores_of(result.answers, result.config.scorers, multi_label=several)
+    right = np.zeros_like(scores.options)
+    for marks, item in zip(right, items, strict=True):
+        marks[list(item.gold.right)] = True
+    return Sample(scores, right, tuning_set.weight)
 
 
-def _metrics(probabilities: zlavi.Floats, right: zlavi.Indices) -> dict[str, float]:
-    tally = zlavi.Tally()
-    for row, index in zip(probabilities, right.tolist(), strict=True):
-        tally.add(zlavi.Gold((index,)), [int(row.argmax())], row, confidence=float(row.max()))
-    return tally.metrics()
+def without_margins(fitted: constants.Constants) -> constants.Constants:
+    """Constants under which every scorer is asked about every row, but only its shortlist."""
+    kinds = {
+        kind: replace(recipe, margins=dict.fromkeys(recipe.margins, 1000))
+        for kind, recipe in fitted.kinds.items()
+    }
+    return replace(fitted, kinds=kinds)
+
+
+def only(sample: Sample, role: str) -> Sample:
+    """The same rows, with the scorers of one role."""
+    scores = copy.copy(sample.scores)
+    scores.cards = {name: card for name, card in scores.cards.items() if card.role == role}
+    return Sample(scores, sample.right, _ALONE_WEIGHT)
+
+
+def write(fitted: constants.Constants, path: Path) -> None:
+    """One line for each number, so that a change is easy to read."""
+    path.write_bytes(msgspec.json.format(msgspec.json.encode(fitted)) + b"\n")
+
+
+def _record(item: zlavi.Item) -> dict[str, object]:
+    row = item.row
+    about = {"definitions": row.descriptions, "word": row.word, "property": row.attribute}
+    return {"text": row.text, "choices": row.options} | {k: one for k, one in about.items() if one}
+
+
+@cache
+def _solver(preset: str, constants_file: Path | None, **settings: object) -> zlavi.Solver:
+    options = {"calibrated": {"constants": constants_file}} if constants_file else {}
+    return zlavi.Solver(preset, options=options, **settings)
 
 
 if __name__ == "__main__":

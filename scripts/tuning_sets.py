@@ -1,45 +1,148 @@
-"""The labelled sets on which constants are chosen. None of them is a benchmark of the paper."""
+"""The labelled rows on which constants are chosen. None is from a benchmark of the paper.
+
+The public sets have a right label for every row, and users' files do not. So most of these are the
+public sets made harder: with off-topic rows, a catch-all, a negated label or several subjects.
+"""
 
 import random
-import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
+import written_rows
 import zlavi
+from wordnet_senses import senses_in
 
-# WordNet's files of animals, artefacts, body parts, food, natural objects and plants.
-_CONCRETE = {"05", "06", "08", "13", "17", "20"}
-_MOST_SENSES = 4
-_LEAST_WORDS = 9
-
-
-class _Synset(NamedTuple):
-    category: str
-    name: str
-    hypernym: str | None
-    definition: str
-    examples: list[str]
-
-
-def from_folder(folder: Path) -> dict[str, list[zlavi.Item]]:
-    """Each JSON Lines file, with the labels beside it."""
-    sets = {}
-    for path in sorted(folder.glob("*.jsonl")):
-        labels = path.with_suffix(".labels.txt")
-        sets[path.stem] = list(zlavi.read(path, labels if labels.exists() else None).items)
-    return sets
+TOPICS = [
+    "banking77", "clinc150", "crisis_tweets", "dbpedia", "emotion", "huffpost", "medical_abstracts",
+    "sib200_en", "stackoverflow", "trec",
+]  # fmt: skip
+_MANY_LABELS = ["banking77", "clinc150", "dbpedia", "huffpost", "stackoverflow"]
+RATINGS = ["sst2", "tweet_sentiment", "yelp_sentences"]
+ENGLISH = sorted([*TOPICS, *RATINGS, "sms_spam"])
+FOREIGN = ["sib200_ar", "sib200_de", "sib200_zh"]
+MULTI_LABEL = ["goemotions", "nlupp_banking"]
+_ROWS = 400
+_OFF_TOPIC_SHARE, _OTHER_SHARE = 0.6, 0.35
+_OPPOSITES = {"sst2": ("dislikes it", "likes it"), "yelp_sentences": ("unhappy", "happy")}
 
 
-def load(folder: Path, wordnet: Path) -> dict[str, list[zlavi.Item]]:
-    """Every set in the folder, CoDa again as properties, and word senses from WordNet."""
-    sets = from_folder(folder)
-    sets["coda-property"] = list(map(_as_property, sets["coda"]))
-    senses = list(_wordnet_senses(wordnet))
-    sets["wordnet"] = random.Random(0).sample(senses, len(senses))
-    return sets
+class TuningSet(NamedTuple):
+    """Some labelled rows."""
+
+    source: str
+    """The public set that they come from. It is left out as a whole."""
+    items: list[zlavi.Item]
+    public: bool = False
+    """Whether the rows are as they were published."""
+    multi_label: bool = False
+    task: str = "topic"
+    weight: float = 1
+
+
+def read(folder: Path, name: str) -> list[zlavi.Item]:
+    """One public set, with the labels that lie beside it."""
+    labels = folder / f"{name}.labels.txt"
+    several = name in MULTI_LABEL
+    data = folder / f"{name}.jsonl"
+    return list(zlavi.read(data, labels if labels.exists() else None, multi_label=several).items)
+
+
+def source_of(name: str) -> str:
+    """Translations of one set are left out together."""
+    return "sib200" if name.startswith("sib200") else name
+
+
+def load(folder: Path, wordnet: Path) -> Iterator[TuningSet]:
+    """Every tuning set."""
+    public = {name: read(folder, name)[:_ROWS] for name in ENGLISH + FOREIGN + MULTI_LABEL}
+    for name, items in public.items():
+        yield TuningSet(source_of(name), items, public=True, multi_label=name in MULTI_LABEL)
+    for name in TOPICS:
+        yield from _variations(name, public[name], public)
+    for name in _MANY_LABELS:
+        draws = [list(_variations(name, few, public)) for few in _with_few_labels(folder, name)]
+        for alike in zip(*draws, strict=True):
+            yield alike[0]._replace(items=[item for one in alike for item in one.items])
+    for name, labels in _OPPOSITES.items():
+        opposed = [_relabelled(item, labels) for item in public[name][:150]]
+        yield TuningSet(name, _with_strangers(opposed, written_rows.JUNK, right=()))
+        yield TuningSet(name, _with_strangers(public[name][:200], 2 * written_rows.JUNK, right=()))
+    requests = written_rows.requests()
+    # The only set in which a negation decides the answer.
+    asked = [_item(text, labels, (right,)) for labels, text, right in requests]
+    yield TuningSet("requests", asked, weight=3)
+    for name in ("openbookqa", "piqa"):
+        yield TuningSet(name, read(folder, name)[:200], public=True, task="choice")
+    yield TuningSet(
+        "coda", list(map(_as_property, read(folder, "coda"))), public=True, task="property"
+    )
+    senses = list(senses_in(wordnet))
+    yield TuningSet("wordnet", random.Random(0).sample(senses, 300), public=True, task="sense")
+
+
+def _with_few_labels(folder: Path, name: str) -> Iterator[list[zlavi.Item]]:
+    """Most users have a handful of labels. The public sets with so few are all unusually vague."""
+    draw, items = random.Random(name), read(folder, name)
+    for count in (2, 3, 4, 5, 7):
+        labels = tuple(draw.sample(sorted(set(map(_label, items)) - {"other"}), count))
+        kept = [item for item in items if _label(item) in labels][:40]
+        yield [_item(item.row.text, labels, (labels.index(_label(item)),)) for item in kept]
+
+
+def _variations(
+    name: str, rows: list[zlavi.Item], public: dict[str, list[zlavi.Item]]
+) -> Iterator[TuningSet]:
+    draw, source = random.Random(f"{name} {len(rows)}"), source_of(name)
+    items = [item for item in rows if _label(item) != "other"][:200]
+    labels = tuple(label for label in items[0].row.options if label != "other")
+    items = [_relabelled(item, labels) for item in items]
+    elsewhere = (one for one in ENGLISH if one not in (name, "medical_abstracts"))
+    strangers = [item.row.text for one in elsewhere for item in public[one][:50]]
+
+    off_topic = draw.sample(strangers, round(_OFF_TOPIC_SHARE * len(items)))
+    off_topic += draw.sample(written_rows.JUNK, len(items) // 10)
+    yield TuningSet(source, _with_strangers(items, off_topic, right=()))
+
+    with_other = [_relabelled(item, (*labels, "other")) for item in items]
+    others = draw.sample(strangers, round(_OTHER_SHARE * len(items)))
+    yield TuningSet(source, _with_strangers(with_other, others, right=(len(labels),)))
+
+    if name != "medical_abstracts":
+        yield TuningSet(source, [_one_or_not(item, items, draw) for item in items[::4]])
+        joined = [_joined(draw.sample(items, count)) for count in [1, 2, 2, 3] * (len(items) // 12)]
+        yield TuningSet(
+            source, _with_strangers(joined, others[: len(joined) // 10], right=()), multi_label=True
+        )
+        yield TuningSet(source, [_one_or_none(item, items, draw) for item in items[::2]])
+
+
+def _one_or_not(item: zlavi.Item, items: list[zlavi.Item], draw: random.Random) -> zlavi.Item:
+    label = _label(draw.choice([item, draw.choice(items)]))
+    return _item(item.row.text, (label, f"not {label}"), (int(label != _label(item)),))
+
+
+def _one_or_none(item: zlavi.Item, items: list[zlavi.Item], draw: random.Random) -> zlavi.Item:
+    label = _label(draw.choice([item, draw.choice(items)]))
+    return _item(item.row.text, (label,), (0,) if label == _label(item) else ())
+
+
+def _joined(items: list[zlavi.Item]) -> zlavi.Item:
+    text = " ".join(item.row.text.rstrip(" .") + "." for item in items)
+    right = {index for item in items for index in item.gold.right}
+    return _item(text, items[0].row.options, tuple(right))
+
+
+def _with_strangers(
+    items: list[zlavi.Item], texts: list[str], right: tuple[int, ...]
+) -> list[zlavi.Item]:
+    return items + [_item(text, items[0].row.options, right) for text in texts]
+
+
+def _relabelled(item: zlavi.Item, labels: tuple[str, ...]) -> zlavi.Item:
+    return replace(item, row=replace(item.row, options=labels))
 
 
 def _as_property(item: zlavi.Item) -> zlavi.Item:
@@ -47,33 +150,9 @@ def _as_property(item: zlavi.Item) -> zlavi.Item:
     return replace(item, row=replace(item.row, text=thing, attribute="color"))
 
 
-def _wordnet_senses(folder: Path) -> Iterator[zlavi.Item]:
-    """The example sentences of nouns whose senses lie in different categories (Miller 1995)."""
-    synsets = dict(map(_synset, _entries(folder / "data.noun")))
-    for word, _, count, *fields in map(str.split, _entries(folder / "index.noun")):
-        by_category: dict[str, _Synset] = {}
-        for synset in (synsets[offset] for offset in fields[-int(count) :]):
-            if synset.hypernym:
-                by_category.setdefault(synset.category, synset)
-        senses = list(by_category.values())[:_MOST_SENSES]
-        if len(senses) < 2 or _CONCRETE.isdisjoint(sense.category for sense in senses):
-            continue
-        names = tuple(synsets[sense.hypernym].name for sense in senses)
-        definitions = tuple(sense.definition for sense in senses)
-        for right, sense in enumerate(senses):
-            for text in sense.examples:
-                if word in text.split() and len(text.split()) >= _LEAST_WORDS:
-                    row = zlavi.Row(word, text, names, definitions, word=word)
-                    yield zlavi.Item(row, zlavi.Gold((right,)))
+def _label(item: zlavi.Item) -> str:
+    return item.row.options[item.gold.right[0]]
 
 
-def _entries(path: Path) -> list[str]:
-    return [line for line in path.read_text().splitlines() if not line.startswith(" ")]
-
-
-def _synset(line: str) -> tuple[str, _Synset]:
-    head, gloss = line.split("|", 1)
-    offset, category, _, _, name, *rest = head.split()
-    hypernym = rest[rest.index("@") + 1] if "@" in rest else None
-    definition, examples = gloss.split('; "')[0].strip(), re.findall('"([^"]+)"', gloss)
-    return offset, _Synset(category, name.replace("_", " "), hypernym, definition, examples)
+def _item(text: str, labels: tuple[str, ...], right: tuple[int, ...]) -> zlavi.Item:
+    return zlavi.Item(zlavi.Row("", text, labels), zlavi.Gold(right))

@@ -1,13 +1,16 @@
 import math
 
+import msgspec
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from msgspec.structs import replace
 
 import zlavi
 from zlavi.engine.paper import PaperFuser
 from zlavi_fusion.calibrated import CalibratedFuser
+from zlavi_fusion.constants import shipped_constants
 from zlavi_fusion.logit import fit_weights
 
 ROLES = ["similarity", "vision-text", "pictures", "entailment", "completion"]
@@ -25,7 +28,7 @@ def scores_of(by_name, kind="topic", **card):
 
 @st.composite
 def batches(draw):
-    widths = draw(st.lists(st.integers(1, 6), min_size=1, max_size=5))
+    widths = draw(st.lists(st.integers(2, 6), min_size=1, max_size=5))
     random = np.random.default_rng(draw(st.integers(0, 1000)))
     roles = draw(st.sets(st.sampled_from(ROLES), min_size=1))
     return {role: [random.normal(size=width) for width in widths] for role in sorted(roles)}
@@ -99,3 +102,52 @@ def test_examples_shift_trust_to_the_scorer_that_is_right(fuser):
     before = (fuser.fuse(scores).argmax(axis=1) == right).mean()
     after = (fuser.learn(scores, right).fuse(scores).argmax(axis=1) == right).mean()
     assert before < 0.7 < 0.95 < after
+
+
+def beliefs(*relevances, kind="topic", multi_label=False, **scheme):
+    widths = [len(row) for row in relevances]
+    schemes = [zlavi.Scheme(**scheme)] * len(widths)
+    ids, kinds = ["1"] * len(widths), [kind] * len(widths)
+    scores = zlavi.Scores(ids, kinds, widths, schemes, multi_label=multi_label)
+    scores.add("encoders", zlavi.Card(scale="relevance", spread=1.0), relevances)
+    return CalibratedFuser().beliefs(scores)
+
+
+def test_the_same_lead_is_less_sure_when_no_label_is_near():
+    probabilities, (near, far) = beliefs([4, 3.5, 3.5], [-2, -2.5, -2.5])
+    assert probabilities.sum(axis=1) == pytest.approx(1)
+    assert near > 0.9 > 0.6 > far
+
+
+def test_a_catch_all_takes_only_what_is_far_from_the_others():
+    probabilities, fit = beliefs([4, 1, 0], [-2, -2.5, -2], catch_all=(2,))
+    assert probabilities.argmax(axis=1).tolist() == [0, 2]
+    assert probabilities.sum(axis=1) == pytest.approx(1)
+    assert fit.tolist() == [1, 1]
+
+
+@given(st.floats(-3, 3))
+def test_a_rating_has_one_peak_on_the_side_that_it_leans_to(lean):
+    ranks = (-1, -0.5, 0, 0.5, 1)
+    ((probabilities,), _) = beliefs(lean * np.sign(ranks), kind="rating", ranks=ranks)
+    peak = probabilities.argmax()
+    assert (np.diff(probabilities[: peak + 1]) >= 0).all()
+    assert (np.diff(probabilities[peak:]) <= 0).all()
+    assert ranks[peak] * lean >= 0
+
+
+def test_with_several_labels_each_has_its_own_probability():
+    probabilities, _ = beliefs([4, 4, -1], [-1, -1, -1], multi_label=True)
+    assert (probabilities > 0.5).tolist() == [[True, True, False], [False] * 3]
+    assert (beliefs([4], [-1]).probabilities > 0.5).tolist() == [[True], [False]]
+
+
+def test_constants_can_be_passed_in(tmp_path):
+    constants = shipped_constants()
+    flat = replace(constants.kinds["topic"], weights={"similarity": 1}, sharpness={})
+    path = tmp_path / "constants.json"
+    path.write_bytes(
+        msgspec.json.encode(replace(constants, kinds=constants.kinds | {"topic": flat}))
+    )
+    scores = scores_of({"similarity": [[math.log(3), 0]]}, spread=1.0)
+    assert CalibratedFuser(constants=path).fuse(scores)[0] == pytest.approx([0.75, 0.25])

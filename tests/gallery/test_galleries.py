@@ -107,7 +107,7 @@ def test_the_shipped_embeddings_are_the_live_models():
 
 def test_a_pictogram_is_credited():
     picture = Pictograms().picture(next(id_ for id_ in Pictograms().ids() if "1F34E" in id_))
-    assert (picture.origin, picture.open().size) == ("red apple (U+1F34E)", (224, 224))
+    assert (picture.origin, picture.open().size) == ("🍎 red apple", (224, 224))
     assert "OpenMoji" in picture.credit
 
 

@@ -12,7 +12,7 @@ from tiny_models import ask, joined
 from zlavi import testing
 from zlavi_gpt.likelihood import BRANCHING
 from zlavi_gpt.scorer import CausalScorer
-from zlavi_gpt.tree import Span, plant
+from zlavi_gpt.tree import Span, prefix_trees
 
 OPTIONS = (" sport", " a red apple", " a red pear", " a red", " cooking and politics and sport")
 
@@ -122,7 +122,7 @@ def test_the_contract(folder, method):
 
 @given(st.lists(st.lists(st.integers(0, 2), min_size=2, max_size=6), min_size=1), st.integers(0, 9))
 def test_each_token_is_predicted_from_exactly_what_precedes_it(sequences, limit):
-    trees = plant((Span(tokens, 1) for tokens in sequences), limit)
+    trees = prefix_trees((Span(tokens, 1) for tokens in sequences), limit)
     readings = [(tree, reading) for tree in trees for reading in tree.readings]
     for tokens, (tree, reading) in zip(sequences, readings, strict=True):
         visible = tree.visibility(len(tree.tokens))

@@ -104,7 +104,7 @@ def test_a_generator_whose_pictures_depend_on_the_batch():
 @pytest.mark.parametrize(
     ("members", "rule"),
     [
-        ({"card": zlavi.Card(role="vision")}, "role 'vision' is unknown"),
+        ({"card": zlavi.Card(cost=-1)}, "no negative cost"),
         ({"card": zlavi.Card(scale="logit")}, "scale 'logit' is unknown"),
         ({"score": lambda _, some: [[0, 0]] * len(some)}, "2 scores for the 3 options"),
         ({"score": lambda _, some: [[np.nan] * len(q.options) for q in some]}, "non-finite"),

@@ -92,7 +92,7 @@ def test_a_matrix_gives_several_labels(pets):
     y = pd.DataFrame([{name: name in (a["label"], b["label"]) for name in names} for a, b in rows])
     model = ZeroShotClassifier(sorted(names), settings=TOY).fit(texts[:120], y[:120])
     assert (model.predict(texts[120:]) == y[120:].to_numpy()).mean() > 0.9
-    assert ((model.predict_proba(texts) >= 0.5) == model.predict(texts)).all()
+    assert ((model.predict_proba(texts) >= 1 / 3) == model.predict(texts)).all()
 
 
 @pytest.mark.parametrize(

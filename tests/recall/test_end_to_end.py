@@ -65,3 +65,21 @@ def test_a_task_is_solved_through_faults(service, shared_data, monkeypatch, tmp_
 
     service.close()
     assert [one.fused for one in solve().answers] == [one.fused for one in result.answers]
+
+
+@pytest.mark.integration
+def test_picturing_labels_sends_none_of_the_texts(service):
+    service.offer_pictures(2)
+    texts = ["Quillon invoice overdue", "Quillon striker scored", "Quillon risotto recipe"]
+    result = zlavi.solve(
+        texts,
+        ["sport", "food"],
+        scorers="overlap",
+        imaginers="recall",
+        picture="labels",
+        on_demand=False,
+    )
+    sent = " ".join(search.params["gsrsearch"] for search in service.searches).split()
+    assert {"sport", "food"} <= set(sent)
+    assert set(sent).isdisjoint(" ".join(texts).lower().split())
+    assert result.skipped["pictures"]["rows"] == 0

@@ -17,13 +17,23 @@ from zlavi.components.scorer import Scorer, Vision
 from zlavi.components.secrets import secret
 from zlavi.components.similarity import similarities
 from zlavi.components.task import Task
-from zlavi.data.answers import Answer
+from zlavi.data.answers import Answer, choose
 from zlavi.data.arrays import Floats, Indices, Mask, safe_log, softmax, unit
 from zlavi.data.beliefs import Beliefs, Evidence
 from zlavi.data.cells import as_json, as_text, shown
 from zlavi.data.errors import InputError, StorageError, UnavailableError, ZlaviError
 from zlavi.data.pictures import Imagination, Picture, UnreadablePictureError
-from zlavi.data.questions import Completion, Contrast, Gold, Item, Phrasing, Question, Row, Scheme
+from zlavi.data.questions import (
+    Completion,
+    Contrast,
+    Gold,
+    Item,
+    Phrasing,
+    Question,
+    Row,
+    Scheme,
+    Unpictured,
+)
 from zlavi.data.results import Config, Result, Validation
 from zlavi.data.scores import VISION_ROLES, Card, Role, Scale, Scores
 from zlavi.data.settings import Settings
@@ -100,6 +110,7 @@ __all__ = [
     "Tally",
     "Task",
     "UnavailableError",
+    "Unpictured",
     "UnreadablePictureError",
     "Validation",
     "Vision",
@@ -107,6 +118,7 @@ __all__ = [
     "as_json",
     "as_text",
     "atomic_path",
+    "choose",
     "fuse",
     "hookimpl",
     "load_classifier",

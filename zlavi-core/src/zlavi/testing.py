@@ -102,7 +102,7 @@ def check_imaginer(
     found = list(imaginer.candidates(texts, encoder or _ColourEncoder()))
     _require(len(found) == len(texts), "The imaginer must give candidates for each text.")
     _require(any(len(ids) for ids, *_ in found), "No pictures: pass texts that the imaginer knows.")
-    for text, (ids, vectors, _) in zip(texts, found, strict=True):
+    for text, (ids, vectors, *_) in zip(texts, found, strict=True):
         _require(len(ids) == len(vectors), f"Each picture of {text!r} needs one vector.")
         _require(all(map(_is_unit, vectors)), f"The vectors of {text!r} must have length one.")
         for picture in map(imaginer.picture, ids):

@@ -29,9 +29,9 @@ class Fuser(Component, ABC):
         alone = shares / (shares + shares.max(axis=1, keepdims=True) / 2)
         return Beliefs(np.where(scores.independent[:, None], alone, shares), np.ones(len(shares)))
 
-    def margin(self, kind: str, card: Card) -> float:
+    def margin(self, card: Card, kind: str, options: int) -> float:
         """How far below the best, in log-probability, an option is worth this scorer's time."""
-        return math.log(10) if self.calibrated else math.inf
+        return math.log(10)
 
     def needs_spread(self, card: Card) -> bool:
         """Whether to measure `card.spread` for this scorer before fusing."""

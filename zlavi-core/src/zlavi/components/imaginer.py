@@ -49,6 +49,8 @@ class Candidates(NamedTuple):
     vectors: Sequence[Floats] | Floats
     centre: Floats | float = 0.0
     """The mean embedding of all pictures that could have been found, if that is known."""
+    match: Floats | None = None
+    """How well each fits the text, if the imaginer knows. A difference of 0.02 is a clear one."""
 
 
 class Imaginer(Component):
@@ -62,6 +64,10 @@ class Imaginer(Component):
     def imagine(self, text: str, count: int) -> Iterable[Picture]:
         """Up to `count` pictures, best first. None is a normal outcome; a failure must raise."""
         raise NotImplementedError(f"{type(self).__name__} must implement imagine or candidates")
+
+    def searches_by_keyword(self, encoder: Encoder) -> bool:
+        """Whether its candidates bring their `match`, so cheaply that every row can have some."""
+        return False
 
     @property
     def default_count(self) -> int:

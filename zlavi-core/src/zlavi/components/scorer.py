@@ -33,6 +33,10 @@ class Scorer(Component, ABC):
         """Whether it can judge a question at all. A scorer that suits none is never loaded."""
         return True
 
+    def focus(self, questions: Sequence[Question]) -> Sequence[Question]:
+        """The questions that all scorers get, with long texts narrowed to what matters."""
+        return questions
+
     @property
     def embeds(self) -> bool:
         """Whether it implements `embed`."""

@@ -10,6 +10,9 @@ from msgspec import Struct
 from zlavi.data.pictures import Imagination
 from zlavi.data.questions import Gold, Row, Scheme
 
+# F1 is highest when labels are given from half its own value upwards, and a good F1 is 2/3.
+_LEAST_OF_SEVERAL = 1 / 3
+
 
 class Answer(Struct, frozen=True, omit_defaults=True, tag="answer"):
     """One row's answer, with everything that led to it. An empty text has only its row."""
@@ -53,8 +56,17 @@ class Answer(Struct, frozen=True, omit_defaults=True, tag="answer"):
         if not self.fused:
             return None
         if self.independent:
-            return math.prod(max(probability, 1 - probability) for probability in self.fused)
+            given, rest = set(self.likeliest), self.scheme.catch_all
+            each = ((n, one) for n, one in enumerate(self.fused) if n not in rest)
+            return math.prod(one if n in given else 1 - one for n, one in each)
         return max(self.fused) * self.fit
+
+    @property
+    def likeliest(self) -> tuple[int, ...]:
+        """The options that were chosen or, after an abstention, would have been."""
+        if not self.abstained:
+            return self.chosen
+        return choose(self.row, self.fused, self.scheme, independent=self.independent)
 
     @property
     def abstained(self) -> bool:
@@ -91,6 +103,19 @@ class Answer(Struct, frozen=True, omit_defaults=True, tag="answer"):
         """The option that one scorer alone would choose, or None if it skipped this row."""
         scores = self.scores.get(scorer)
         return None if scores is None else best_option(self.row, scores)
+
+
+def choose(
+    row: Row, probabilities: Sequence[float], scheme: Scheme, *, independent: bool
+) -> tuple[int, ...]:
+    """The best option or, if each is judged on its own, all that are likely enough, best first."""
+    if not independent:
+        return (best_option(row, probabilities),)
+    least = 1 / 2 if len(probabilities) == 1 else _LEAST_OF_SEVERAL
+    named = (index for index in range(len(probabilities)) if index not in scheme.catch_all)
+    likely = [index for index in named if probabilities[index] >= least]
+    likely.sort(key=lambda index: (-probabilities[index], row.options[index]))
+    return tuple(likely) or scheme.catch_all[:1]
 
 
 def best_option(row: Row, values: Sequence[Any]) -> int:

@@ -77,6 +77,10 @@ class Contrast(Phrasing, frozen=True):
     """
 
 
+class Unpictured(Phrasing, frozen=True):
+    """Captions that suit no picture. If a question has any, the text tower compares only them."""
+
+
 class Scheme(Struct, frozen=True, omit_defaults=True):
     """How a question's options relate to each other. Only fusers and learners read it."""
 
@@ -125,3 +129,14 @@ class Question(Struct, frozen=True):
         }
         options = tuple(self.options[index] for index in kept)
         return replace(self, options=options, scheme=Scheme(), **views)
+
+    def retold(self, text: str) -> Self:
+        """The same question about another text, such as a passage of its own."""
+        views = {
+            view: tuple(
+                replace(phrasing, text=phrasing.text.replace(self.text, text))
+                for phrasing in getattr(self, view)
+            )
+            for view in _VIEWS
+        }
+        return replace(self, text=text, **views)

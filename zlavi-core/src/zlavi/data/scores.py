@@ -14,7 +14,8 @@ from zlavi.data.questions import Scheme
 
 Role = str
 """The family of a scorer, such as "similarity". A fuser weighs scorers by it. Any name will do."""
-Scale = Literal["cosine", "log-probability", "probability", "other"]
+Scale = Literal["cosine", "log-probability", "probability", "relevance", "other"]
+"""On the scale "relevance", zero is what an option scores that has nothing to do with the text."""
 VISION_ROLES: frozenset[Role] = frozenset({"vision-text", "pictures"})
 
 # For a card that declares no cost or shortlist.

@@ -1,6 +1,9 @@
 """What travels between the solver and the pipeline."""
 
+import time
 from collections import Counter, defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -35,6 +38,13 @@ class Scored:
     thumbnails: dict[str, Picture] = field(default_factory=dict)
     seconds: dict[str, float] = field(default_factory=dict)
     counts: Counter[str] = field(default_factory=Counter)
+
+    @contextmanager
+    def timing(self, name: str) -> Iterator[None]:
+        """Add the time that a block takes to a scorer's."""
+        started = time.perf_counter()
+        yield
+        self.seconds[name] = self.seconds.get(name, 0) + time.perf_counter() - started
 
 
 @dataclass

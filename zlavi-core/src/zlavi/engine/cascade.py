@@ -22,13 +22,12 @@ def stages(scorers: Iterable[Scorer]) -> list[list[Scorer]]:
 def worth_asking(scores: Scores, fuser: Fuser, card: Card) -> Mask:
     """The options that a later scorer should see: none of a row whose answer is safe."""
     language = [name for name, one in scores.cards.items() if one.role not in VISION_ROLES]
-    # Vision alone is too weak to be sure.
-    judged = np.any([scores.voted(name) for name in language], axis=0)
-    kinds = scores.kinds.tolist()
-    margins = {kind: fuser.margin(kind, card) for kind in set(kinds)}
-    margin = np.where(judged, [margins[kind] for kind in kinds], np.inf)[:, None]
-    if np.isinf(margin).all():
+    if not fuser.calibrated or not language:  # Vision alone is too weak to be sure.
         return scores.options
+    judged = np.any([scores.voted(name) for name in language], axis=0)[:, None]
+    questions = list(zip(scores.kinds.tolist(), scores.widths, strict=True))
+    margins = {question: fuser.margin(card, *question) for question in set(questions)}
+    margin = np.array([[margins[question]] for question in questions])
 
     probabilities = fuser.beliefs(scores).probabilities
     logs = np.where(scores.options, safe_log(probabilities), -np.inf)
@@ -45,4 +44,4 @@ def worth_asking(scores: Scores, fuser: Fuser, card: Card) -> Mask:
         # Cutting by value keeps ties together, so that the order of the options never matters.
         cut = np.sort(logs, axis=1)[:, -min(card.most_options, logs.shape[1]), None]
         asked = in_doubt & (logs >= cut)
-    return np.asarray(scores.options & (asked | np.isinf(margin)))
+    return np.asarray(scores.options & (asked | ~judged))

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Mapping, Sequence
 import numpy as np
 from msgspec.structs import replace
 
-from zlavi.data.answers import Answer, best_option
+from zlavi.data.answers import Answer, choose
 from zlavi.data.beliefs import Beliefs
 from zlavi.data.pictures import Imagination
-from zlavi.data.questions import Item, Row
+from zlavi.data.questions import Item
 from zlavi.data.scores import Scores
 
 
@@ -30,7 +30,8 @@ def decide(
             continue
         index = next(indices)
         probabilities = fused[index][: len(item.row.options)]
-        chosen = _choose(item.row, probabilities, independent=independent[index])
+        scheme = scores.schemes[index]
+        chosen = choose(item.row, probabilities, scheme, independent=independent[index])
         answer = Answer(
             item.row,
             item.gold,
@@ -39,7 +40,7 @@ def decide(
             probabilities,
             votes[index],
             imagined.get(index, []),
-            scheme=scores.schemes[index],
+            scheme=scheme,
             fit=fit[index],
             independent=independent[index],
             none_applies=not chosen,
@@ -47,13 +48,6 @@ def decide(
         if abstain_below and (answer.confidence or 0) < abstain_below:
             answer = replace(answer, chosen=(), none_applies=False)
         yield answer
-
-
-def _choose(row: Row, probabilities: list[float], *, independent: bool) -> tuple[int, ...]:
-    if not independent:
-        return (best_option(row, probabilities),)
-    likely = (index for index, probability in enumerate(probabilities) if probability >= 0.5)
-    return tuple(sorted(likely, key=lambda index: (-probabilities[index], row.options[index])))
 
 
 def _votes(scores: Scores) -> list[dict[str, list[float | None]]]:

@@ -1,7 +1,7 @@
 """Scoring one batch of questions, stage by stage. This is the part that an executor spreads out."""
 
+import dataclasses
 import threading
-import time
 from collections.abc import Iterator, Sequence
 from functools import cached_property, partial
 
@@ -82,10 +82,15 @@ class Pipeline:
         )
         scored = Scored(scores)
         with self.lock:
+            focused = questions
+            for scorer in self.scorers if questions else ():
+                with scored.timing(scorer.name):
+                    focused = list(scorer.focus(focused))
+            job = dataclasses.replace(job, questions=focused)
             for scorer, asked in self._turns(job, scores):
-                started = time.perf_counter()
-                self._run(scorer, job, asked, scored)
-                scored.seconds[scorer.name] = time.perf_counter() - started
+                with scored.timing(scorer.name):
+                    self._run(scorer, job, asked, scored)
+            scored.seconds = {name: scored.seconds[name] for name in scores.cards}
             if job.embed and questions:
                 scored.embeddings = self._embeddings(questions)
             scored.counts = +self.context.counts
@@ -96,9 +101,12 @@ class Pipeline:
         """Each scorer in turn, with the options that it should see."""
         fuser = job.fuser.within(self.context)
         suited = {
-            scorer.name: np.array([[scorer.suits(question)] for question in job.questions])
+            scorer.name: np.array([[scorer.suits(one)] for one in job.questions], bool)
             for scorer in self.scorers
         }
+        # A row that suits none of them is better guessed at than left blank.
+        orphans = ~np.any(list(suited.values()), axis=0)
+        suited = {name: rows | orphans for name, rows in suited.items()}
         for stage in stages(scorer for scorer in self.scorers if suited[scorer.name].any()):
             # Settled before any of them votes, so that the order within a stage cannot matter.
             wanted = [

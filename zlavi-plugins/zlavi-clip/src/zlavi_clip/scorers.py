@@ -1,8 +1,10 @@
 """The vision side's two scorers: through pictures, and without."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import TypeVar, get_args
 
 import numpy as np
@@ -11,9 +13,14 @@ from msgspec.structs import replace
 import zlavi
 from zlavi_clip.selection import Selector, Side
 from zlavi_clip.space import Space
+from zlavi_torch import all_in_english, has_english_options
 
 Found = TypeVar("Found")
 Views = list[tuple[zlavi.Phrasing, ...]]
+# Each caption costs a pass through the text tower, so only the likeliest options get one.
+_SHORTLIST = 12
+_KEYWORD_COST = 2
+_MULTILINGUAL = re.compile("siglip2|xlm|multilingual|i18n|nllb", re.IGNORECASE)
 
 
 @dataclass
@@ -26,11 +33,15 @@ class TextScorer(zlavi.Scorer):
     @property
     def card(self) -> zlavi.Card:
         """The vision model's, in another role."""
-        return replace(self.space.card, role="vision-text")
+        return replace(self.space.card, role="vision-text", shortlist=_SHORTLIST)
+
+    def suits(self, question: zlavi.Question) -> bool:
+        """Most vision models read only English."""
+        return all_in_english(question) or _reads_any_language(self.space)
 
     def score(self, questions: Sequence[zlavi.Question]) -> list[zlavi.Floats]:
         """Average over each question's captions."""
-        views, space = [question.captions for question in questions], self.space
+        views, space = [_captions(one, unpictured=True) for one in questions], self.space
         everyday = (lambda: space.everyday) if space.vision.refine else None
         return zlavi.similarities(views, space.queries, space.queries, everyday)
 
@@ -49,8 +60,14 @@ class PictureScorer(zlavi.Scorer):
 
     @property
     def card(self) -> zlavi.Card:
-        """The vision model's."""
-        return self.space.card
+        """The vision model's. Pictures that are found by keyword cost next to nothing."""
+        cost = _KEYWORD_COST if self.selector.by_keyword else None
+        return replace(self.space.card, cost=cost, shortlist=_SHORTLIST)
+
+    def suits(self, question: zlavi.Question) -> bool:
+        """Keywords are searched in any language, but captions go through the text tower."""
+        readable = has_english_options if self.selector.by_keyword else all_in_english
+        return readable(question) or _reads_any_language(self.space)
 
     def score(self, questions: Sequence[zlavi.Question]) -> list[zlavi.Floats]:
         """An option that lacks pictures, or whose text does, is masked."""
@@ -63,11 +80,12 @@ class PictureScorer(zlavi.Scorer):
 
     def _score(self, views: Views, side: Side) -> list[zlavi.Floats]:
         def imagined(texts: list[str]) -> list[zlavi.Floats]:
-            return [pool.mean for pool in self.selector.pools(texts, side)]
+            return [selection.mean for selection in self.selector.select(texts, side)]
 
+        counterparts = partial(self.selector.counterparts, side=side)
         if side == "text":
-            return zlavi.similarities(views, imagined, self.selector.with_constant)
-        return zlavi.similarities(views, self.selector.with_constant, imagined)
+            return zlavi.similarities(views, imagined, counterparts)
+        return zlavi.similarities(views, counterparts, imagined)
 
     def _explain(self, views: Views, side: Side) -> list[list[zlavi.Imagination]]:
         # For each pictured text: where it is used, and what its pictures are compared with there.
@@ -82,14 +100,26 @@ class PictureScorer(zlavi.Scorer):
                         uses[caption][row, index].append((phrasing.text,))
         compared = (some for places in uses.values() for each in places.values() for some in each)
         texts = list({text for some in compared for text in some})
-        vectors = dict(zip(texts, self.selector.with_constant(texts), strict=True))
+        vectors = dict(zip(texts, self.selector.counterparts(texts, side), strict=True))
 
         explained: list[list[zlavi.Imagination]] = [[] for _ in views]
-        for pool in self.selector.pools(list(uses), side):
-            for (row, option), each in uses[pool.text].items():
+        for selection in self.selector.select(list(uses), side):
+            for (row, option), each in uses[selection.text].items():
                 against = np.mean([[vectors[text] for text in some] for some in each], axis=0)
-                explained[row] += pool.imaginations(against, option, len(each) / len(views[row]))
+                share = len(each) / len(views[row])
+                explained[row] += selection.imaginations(against, option, share)
         return [sorted(found, key=lambda one: one.option or 0) for found in explained]
+
+
+def _reads_any_language(space: Space) -> bool:
+    """The paper's plain method never asked."""
+    return not space.vision.refine or bool(_MULTILINGUAL.search(space.model))
+
+
+def _captions(question: zlavi.Question, *, unpictured: bool) -> tuple[zlavi.Phrasing, ...]:
+    """The captions of one sort, or all of them if there are none of it."""
+    wanted = (one for one in question.captions if isinstance(one, zlavi.Unpictured) == unpictured)
+    return tuple(wanted) or question.captions
 
 
 def _by_side(
@@ -98,8 +128,8 @@ def _by_side(
     """Handle the questions that picture their text, then those that picture their options."""
     found: dict[int, Found] = {}
     for side in get_args(Side):
-        if views := {
-            row: one.captions for row, one in enumerate(questions) if one.pictured == side
-        }:
-            found.update(zip(views, handle(list(views.values()), side), strict=True))
+        rows = [row for row, question in enumerate(questions) if question.pictured == side]
+        if rows:
+            views = [_captions(questions[row], unpictured=False) for row in rows]
+            found.update(zip(rows, handle(views, side), strict=True))
     return [found[row] for row in range(len(questions))]

@@ -1,25 +1,21 @@
 """The embedding space that texts and pictures share."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from importlib.resources import files
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 import zlavi
+from zlavi_clip.towers import Towers
 from zlavi_torch import Batcher
-
-if TYPE_CHECKING:
-    from zlavi_clip.vision import VisionModel
 
 _NEAREST_TEXTS = 4
 _TOKENS_IN_A_PICTURE = 196
 _DECODED_SIDE = 512
+_JUST_TOO_LONG = range(240, 600)
 _UNREADABLE = np.zeros(0, np.float32)
 
 
@@ -27,7 +23,7 @@ _UNREADABLE = np.zeros(0, np.float32)
 class Space:
     """A vision model as a `zlavi.Encoder`."""
 
-    vision: VisionModel
+    vision: Towers
 
     @property
     def card(self) -> zlavi.Card:
@@ -50,8 +46,12 @@ class Space:
         return self.vision.fingerprint
 
     def queries(self, texts: Sequence[str]) -> zlavi.Floats:
-        """Text embeddings."""
-        return np.array(self.vision.embed_texts(texts, whole=self.vision.refine))
+        """Text embeddings. A text that only just overflows is cut: a second window costs double."""
+        cut = {text for text in texts if not self.vision.refine or len(text) in _JUST_TOO_LONG}
+        vectors: dict[str, zlavi.Floats] = {}
+        for whole, some in {False: sorted(cut), True: sorted(set(texts) - cut)}.items():
+            vectors.update(zip(some, self.vision.embed_texts(some, whole=whole), strict=True))
+        return np.array([vectors[text] for text in texts])
 
     def hubness(self, pictures: zlavi.Floats) -> zlavi.Floats:
         """How well each picture matches the everyday texts that are nearest to it."""

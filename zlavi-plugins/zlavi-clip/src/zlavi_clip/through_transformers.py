@@ -47,6 +47,11 @@ class TransformersVision(Model, VisionModel):
         return self.network_fingerprint
 
     @property
+    def quantised(self) -> bool:
+        """Only the default model is known to tolerate it."""
+        return self.runtime.int8 and self.checkpoint.name == TransformersVision.model
+
+    @property
     def text_limit(self) -> int:
         """77 for CLIP and 64 for SigLIP."""
         return int(self._tower_config("text").max_position_embeddings)
@@ -105,7 +110,7 @@ class TransformersVision(Model, VisionModel):
         import transformers
 
         tower = getattr(transformers, self._family.text_tower)
-        network = self.load(tower, config=self._tower_config("text"))
+        network = self.load(tower, config=self._tower_config("text"), quantised=self.quantised)
         if self._family.fixed_length:
             # Only the last position is pooled, so the final perceptron can leave out the others.
             final = getattr(network, "text_model", network).encoder.layers[-1].mlp

@@ -1,42 +1,16 @@
-"""What both back ends share: a vision-text model's options and scorers."""
+"""What both back ends share: a vision-text model's scorers."""
 
-from __future__ import annotations
-
-from abc import abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Annotated
-
-from msgspec import Meta
 
 import zlavi
 from zlavi_clip.scorers import PictureScorer, TextScorer
 from zlavi_clip.selection import Selector
 from zlavi_clip.space import Space
-from zlavi_torch import TextEncoder
-
-if TYPE_CHECKING:
-    import torch
-    from PIL.Image import Image
+from zlavi_clip.towers import Towers
 
 
-@dataclass
-class VisionModel(TextEncoder, zlavi.Vision):
-    """Embeds texts and pictures, and scores with the pictures that match best."""
-
-    keep: Annotated[int, Meta(ge=1)] = field(default=20, kw_only=True)
-    """The paper's K: how many of the pooled candidates count."""
-    refine: bool = field(default=True, kw_only=True)
-    """Use whole texts, hub correction, weights by match and the text signal."""
-
-    @property
-    @abstractmethod
-    def card(self) -> zlavi.Card:
-        """The card of its picture scorer."""
-
-    @abstractmethod
-    def encode_images(self, images: list[Image]) -> torch.Tensor:
-        """One batch of embeddings."""
+class VisionModel(Towers, zlavi.Vision):
+    """Scores with the pictures that match best, and with the text tower alone."""
 
     def scorers(self, imaginers: Sequence[zlavi.Imaginer], *, text: bool) -> list[zlavi.Scorer]:
         """The text-to-text scorer, if wanted, and the picture scorer, if there are imaginers."""
@@ -50,8 +24,8 @@ class VisionModel(TextEncoder, zlavi.Vision):
 
     def imagine(self, text: str, imaginers: Sequence[zlavi.Imaginer]) -> list[zlavi.Imagination]:
         """The candidates for one text."""
-        (pool,) = self._selector(imaginers).pools([text], "text")
-        return list(pool.imaginations())
+        (selection,) = self._selector(imaginers).select([text], "text")
+        return list(selection.imaginations())
 
     def _selector(self, imaginers: Sequence[zlavi.Imaginer]) -> Selector:
         return Selector(Space(self), imaginers, self.keep, self.refine)

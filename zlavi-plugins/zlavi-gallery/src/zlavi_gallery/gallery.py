@@ -3,12 +3,21 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 import zlavi
 
 _QUERIES_AT_ONCE = 64
+
+
+class Contents(NamedTuple):
+    """A gallery's pictures."""
+
+    ids: list[str]
+    vectors: zlavi.Floats
+    centre: zlavi.Floats
 
 
 class Gallery(zlavi.Imaginer, ABC):
@@ -27,20 +36,38 @@ class Gallery(zlavi.Imaginer, ABC):
         self, texts: Sequence[str], encoder: zlavi.Encoder
     ) -> Iterator[zlavi.Candidates]:
         """The nearest pictures to each text."""
+        ids, vectors, centre = self.contents(encoder)
         key = repr(encoder.fingerprint)
-        if key not in self._loaded:
+        if key not in self._hubness:
+            self._hubness[key] = encoder.hubness(vectors)
+        for rows, _ in nearest(encoder.queries(texts), vectors, self.count, self._hubness[key]):
+            yield zlavi.Candidates([ids[row] for row in rows], vectors[rows], centre)
+
+    def contents(self, encoder: zlavi.Encoder) -> Contents:
+        """All its pictures, as a model embeds them."""
+        key = repr(encoder.fingerprint)
+        if key not in self._contents:
             embeddings = self.embeddings(encoder)
             vectors = np.array(list(embeddings.values()), np.float32)
-            hubness, centre = encoder.hubness(vectors), vectors.mean(axis=0)
-            self._loaded[key] = list(embeddings), vectors, hubness, centre
-        ids, vectors, hubness, centre = self._loaded[key]
-        count, queries = min(self.count, len(ids)), encoder.queries(texts)
-        for start in range(0, len(queries), _QUERIES_AT_ONCE):
-            for distances in hubness - queries[start : start + _QUERIES_AT_ONCE] @ vectors.T:
-                nearest = np.argpartition(distances, count - 1)[:count]
-                nearest = nearest[np.argsort(distances[nearest])]
-                yield zlavi.Candidates([ids[index] for index in nearest], vectors[nearest], centre)
+            self._contents[key] = Contents(list(embeddings), vectors, vectors.mean(axis=0))
+        return self._contents[key]
 
     @cached_property
-    def _loaded(self) -> dict[str, tuple[list[str], zlavi.Floats, zlavi.Floats, zlavi.Floats]]:
+    def _contents(self) -> dict[str, Contents]:
         return {}
+
+    @cached_property
+    def _hubness(self) -> dict[str, zlavi.Floats]:
+        return {}
+
+
+def nearest(
+    queries: zlavi.Floats, vectors: zlavi.Floats, count: int, penalty: zlavi.Floats | float = 0
+) -> Iterator[tuple[zlavi.Indices, zlavi.Floats]]:
+    """For each query, the rows of the vectors that match it best, best first, and how well."""
+    count = min(count, len(vectors))
+    for start in range(0, len(queries), _QUERIES_AT_ONCE):
+        for match in queries[start : start + _QUERIES_AT_ONCE] @ vectors.T - penalty:
+            rows = np.argpartition(-match, count - 1)[:count]
+            rows = rows[np.argsort(-match[rows])]
+            yield rows, match[rows]

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from more_itertools import ilen, longest_common_prefix, partition, split_into
 
 import zlavi
-from zlavi_gpt.tree import Span, Tree, log_likelihoods, plant
+from zlavi_gpt.tree import Span, Tree, log_likelihoods, prefix_trees
 from zlavi_torch import Model, Runtime
 
 # Architectures that are tested to follow a custom mask and positions. Others read each option
@@ -39,7 +39,7 @@ class CausalModel(Model):
 
     def _compute(self, groups: list[Group]) -> Iterator[dict[Group, list[Likelihood]]]:
         forests = {
-            group: plant(
+            group: prefix_trees(
                 (span for one in group for span in self._spans(one)), self._branching_limit
             )
             for group in groups

@@ -62,7 +62,7 @@ class Tree:
         return visible
 
 
-def plant(spans: Iterable[Span], limit: int) -> list[Tree]:
+def prefix_trees(spans: Iterable[Span], limit: int) -> list[Tree]:
     """Trees that hold the spans in order. With a limit of zero, none branches."""
     trees = [Tree()]
     for span in spans:

@@ -7,9 +7,10 @@ from itertools import islice
 from typing import Any
 
 import numpy as np
+from msgspec.structs import replace
 
 import zlavi
-from zlavi_torch import Model
+from zlavi_torch import Model, all_in_english
 
 _SHORT_NAMES = {"bart": "facebook/bart-large-mnli", "roberta": "FacebookAI/roberta-large-mnli"}
 _LEAST_PREMISE_TOKENS = 8
@@ -24,6 +25,11 @@ class EntailmentScorer(Model, zlavi.Scorer):
     """Scores as the transformers zero-shot pipeline does: entailment logits across options."""
 
     model: str = "bart"
+    kinds: tuple[str, ...] = ()
+    """The kinds of question that it judges. By default all."""
+    english_only: bool = False
+    """Leave other languages to the other scorers."""
+
     caches_itself = True
 
     def __post_init__(self) -> None:
@@ -32,8 +38,13 @@ class EntailmentScorer(Model, zlavi.Scorer):
 
     @cached_property
     def card(self) -> zlavi.Card:
-        """Log-probabilities of the entailment view."""
-        return self.describe("entailment", "log-probability")
+        """Log-probabilities of the entailment view. Nats mean the same in any model."""
+        return replace(self.describe("entailment", "log-probability"), spread=1.0)
+
+    def suits(self, question: zlavi.Question) -> bool:
+        """See `kinds` and `english_only`."""
+        wanted = not self.kinds or question.kind in self.kinds
+        return wanted and (not self.english_only or all_in_english(question))
 
     def score(self, questions: Sequence[zlavi.Question]) -> list[zlavi.Floats]:
         """The logarithm of each option's mean probability over the phrasings."""

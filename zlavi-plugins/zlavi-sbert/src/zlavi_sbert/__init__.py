@@ -1,4 +1,4 @@
-"""Sentence-encoder scorers for zlavi: SBERT and SimCSE."""
+"""Sentence-encoder scorers for zlavi."""
 
 import zlavi
 
@@ -7,14 +7,31 @@ ZLAVI_API = 1
 
 @zlavi.hookimpl
 def zlavi_scorers() -> list[zlavi.Factory]:
-    """One scorer under two names, with different defaults."""
-    target = "zlavi_sbert.scorer:SentenceScorer"
+    """The default's three, and the paper's two."""
+    one_model = "zlavi_sbert.scorer:SentenceScorer"
     simcse = {"model": "princeton-nlp/unsup-simcse-roberta-large", "pooling": "cls"}
     return [
         zlavi.Factory(
-            "sbert", target, "Cosine similarity of sentence embeddings", argument="model"
+            "encoders",
+            "zlavi_sbert.encoders:Encoders",
+            "Two small sentence encoders, or a multilingual one where it is needed",
         ),
         zlavi.Factory(
-            "simcse", target, "The same with SimCSE's pooling", argument="model", defaults=simcse
+            "meanings",
+            one_model,
+            "A larger encoder, only for word senses and multiple choice",
+            argument="model",
+            defaults={"kinds": ("sense", "choice")},
+        ),
+        zlavi.Factory(
+            "mentions",
+            "zlavi_sbert.mentions:Mentions",
+            "Whether a text uses a label's words, for labels that are judged on their own",
+        ),
+        zlavi.Factory(
+            "sbert", one_model, "Cosine similarity of sentence embeddings", argument="model"
+        ),
+        zlavi.Factory(
+            "simcse", one_model, "The same with SimCSE's pooling", argument="model", defaults=simcse
         ),
     ]

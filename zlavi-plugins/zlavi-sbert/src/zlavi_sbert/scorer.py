@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 import zlavi
-from zlavi_sbert.recipe import Pooling, Recipe, read_recipe
+from zlavi_sbert.pooling import BareEncoder, Pooling, read_bare_encoder
+from zlavi_sbert.prompts import Prefixes, read_prefixes
 from zlavi_torch import Model, TextEncoder
 
 if TYPE_CHECKING:
@@ -26,6 +27,8 @@ class SentenceScorer(Model, TextEncoder, zlavi.Scorer):
     """By default the model's own, or the mean for a plain encoder."""
     whole_texts: bool = True
     """Average a long text's windows, rather than cut it at the model's limit."""
+    kinds: tuple[str, ...] = ()
+    """The kinds of question that it judges. By default all."""
 
     caches_itself = True
 
@@ -39,22 +42,35 @@ class SentenceScorer(Model, TextEncoder, zlavi.Scorer):
         """The weights, precision and pooling."""
         return [self.checkpoint, self.runtime.precision, self.pooling]
 
+    def suits(self, question: zlavi.Question) -> bool:
+        """See `kinds`."""
+        return not self.kinds or question.kind in self.kinds
+
     def score(self, questions: Sequence[zlavi.Question]) -> list[zlavi.Floats]:
         """Average the cosines of each question's phrasings."""
-        embed = partial(self.embed_texts, whole=self.whole_texts)
-        return zlavi.similarities([question.similarity for question in questions], embed, embed)
+        views = [question.similarity for question in questions]
+        return zlavi.similarities(views, self.text_vectors, self.option_vectors)
 
     def embed(self, questions: Sequence[zlavi.Question]) -> zlavi.Floats:
         """The embedding of each question's text."""
-        texts = [question.text for question in questions]
-        return np.array(self.embed_texts(texts, whole=self.whole_texts))
+        return np.array(self.text_vectors([question.text for question in questions]))
+
+    def text_vectors(self, texts: Sequence[str]) -> list[zlavi.Floats]:
+        """Embed texts after the model's prompt for them."""
+        prefix = self._prefixes.text
+        return self.embed_texts([prefix + text for text in texts], whole=self.whole_texts)
+
+    def option_vectors(self, options: Sequence[str]) -> list[zlavi.Floats]:
+        """Embed options after the model's prompt for them."""
+        prefix = self._prefixes.option
+        return self.embed_texts([prefix + option for option in options], whole=self.whole_texts)
 
     @property
     def text_limit(self) -> int:
         """The length that the model was tuned for."""
-        if self._recipe is None:
+        if self._bare is None:
             return int(self._library_model.max_seq_length or self.max_tokens)
-        return min(self._recipe.max_tokens or self.max_tokens, self.max_tokens)
+        return min(self._bare.max_tokens or self.max_tokens, self.max_tokens)
 
     def count_tokens(self, texts: list[str]) -> list[int]:
         """Count with the model's tokenizer."""
@@ -62,7 +78,7 @@ class SentenceScorer(Model, TextEncoder, zlavi.Scorer):
 
     def encode_texts(self, texts: list[str]) -> torch.Tensor:
         """Run the encoder and pool its last layer."""
-        if self._recipe is None:
+        if self._bare is None:
             embeddings: torch.Tensor = self._library_model.encode(
                 texts, batch_size=len(texts), convert_to_tensor=True, show_progress_bar=False
             )
@@ -76,21 +92,27 @@ class SentenceScorer(Model, TextEncoder, zlavi.Scorer):
             return_tensors="pt",
         ).to(self.runtime.device)
         states: torch.Tensor = self._encoder(**inputs).last_hidden_state
-        if self._recipe.pooling == "cls":
+        if self._bare.pooling == "cls":
             return states[:, 0]
         mask: torch.Tensor = inputs["attention_mask"]
         return (states.float() * mask[..., None]).sum(dim=1)  # It points the same way as the mean.
 
     @cached_property
-    def _recipe(self) -> Recipe | None:
+    def _prefixes(self) -> Prefixes:
+        checkpoint = self.checkpoint
+        key = "prefixes", checkpoint
+        return self.context.cache.fact(key, Prefixes, lambda: read_prefixes(checkpoint))
+
+    @cached_property
+    def _bare(self) -> BareEncoder | None:
         with self.checkpoint.loading():
-            return read_recipe(self.checkpoint, self.pooling)
+            return read_bare_encoder(self.checkpoint, self.pooling)
 
     @cached_property
     def _encoder(self) -> Any:
         from transformers import AutoModel
 
-        return self.load(AutoModel, unused=("pooler.",))
+        return self.load(AutoModel, unused=("pooler.",), quantised=self.quantised)
 
     @cached_property
     def _library_model(self) -> Any:

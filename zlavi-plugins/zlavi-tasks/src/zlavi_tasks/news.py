@@ -3,7 +3,7 @@
 import csv
 
 import zlavi
-from zlavi_tasks import published, tuned
+from zlavi_tasks import published
 from zlavi_tasks.files import read_lines
 from zlavi_tasks.kinds import Topic
 from zlavi_tasks.templates import filled
@@ -49,8 +49,8 @@ class AgNews(Topic):
         """The paper gave the vision model other labels."""
         captions = _NEWS_CAPTIONS if row.options == _NEWS else ()
         if self.as_published:
-            return published.topic(row, "sequence", captions=captions)
-        return tuned.topic(row, captions)
+            return self.with_pictured_side(published.topic(row, "sequence", captions=captions))
+        return self.with_pictured_side(self.planned(row, captions))
 
 
 class Situation(Topic):
@@ -76,7 +76,6 @@ class Situation(Topic):
             return super().question(row)
         captions = filled("{} situation", row.options)
         if self.as_published:
-            return published.topic(
-                row, "answer", tuple(_SITUATION_CONTINUATIONS.values()), captions
-            )
-        return tuned.topic(row, captions)
+            continuations = tuple(_SITUATION_CONTINUATIONS.values())
+            return self.with_pictured_side(published.topic(row, "answer", continuations, captions))
+        return self.with_pictured_side(self.planned(row, captions))

@@ -4,6 +4,7 @@ from zlavi_torch.batching import Batcher, padded
 from zlavi_torch.checkpoint import Checkpoint
 from zlavi_torch.component import TorchComponent, TorchGenerator
 from zlavi_torch.embedding import TextEncoder
+from zlavi_torch.language import all_in_english, has_english_options, is_english
 from zlavi_torch.model import Model
 from zlavi_torch.runtime import Runtime
 
@@ -15,5 +16,8 @@ __all__ = [
     "TextEncoder",
     "TorchComponent",
     "TorchGenerator",
+    "all_in_english",
+    "has_english_options",
+    "is_english",
     "padded",
 ]

@@ -33,13 +33,19 @@ class TextEncoder(TorchComponent, ABC):
     def encode_texts(self, texts: list[str]) -> torch.Tensor:
         """One batch of embeddings. A text past the limit is cut."""
 
+    @property
+    def quantised(self) -> bool:
+        """Whether it embeds texts with 8-bit products."""
+        return False
+
     def padded_length(self, tokens: int) -> int:
         """How many positions the model computes for a text of this many tokens."""
         return min(tokens, self.text_limit)
 
     def embed_texts(self, texts: Sequence[str], *, whole: bool) -> list[zlavi.Floats]:
         """A vector for each text. With `whole`, a long one's is the mean over its windows."""
-        shelf = self.context.cache.arrays("embeddings", ["texts", self.fingerprint, whole])
+        identity = ["texts", self.fingerprint, whole, *(["int8"] if self.quantised else [])]
+        shelf = self.context.cache.arrays("embeddings", identity)
         return shelf.through(texts, lambda missing: self._embed(missing, whole=whole))
 
     def _embed(self, texts: list[str], *, whole: bool) -> Iterator[dict[str, zlavi.Floats]]:

@@ -94,7 +94,14 @@ class Model(TorchComponent):
                 network = transformers.AutoModel.from_config(self.config, trust_remote_code=False)
                 return int(network.num_parameters())
 
-    def load(self, architecture: Any, *, unused: tuple[str, ...] = (), **options: Any) -> Any:
+    def load(
+        self,
+        architecture: Any,
+        *,
+        unused: tuple[str, ...] = (),
+        quantised: bool = False,
+        **options: Any,
+    ) -> Any:
         """Load the weights into a transformers class, ready for inference.
 
         transformers fills missing weights at random, which gives plausible but wrong scores. So
@@ -115,4 +122,4 @@ class Model(TorchComponent):
                     f"The model {checkpoint.name} does not suit {self.name}: it lacks "
                     f"{len(missing)} weights, such as {missing[0]}."
                 )
-            return self.runtime.prepare(network)
+            return self.runtime.prepare(network, quantised=quantised)

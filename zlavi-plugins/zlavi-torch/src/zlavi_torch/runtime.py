@@ -29,6 +29,8 @@ class Runtime(Struct, frozen=True):
     precision: str
     memory: int | None = None
     """The device's own memory in bytes, or None if it shares the machine's."""
+    int8: bool = False
+    """Whether an encoder that tolerates 8-bit products should use them."""
 
     @classmethod
     def of(cls, context: zlavi.Context) -> Runtime:
@@ -44,15 +46,17 @@ class Runtime(Struct, frozen=True):
     @classmethod
     def detect(cls, device: str = "auto", precision: str = "auto") -> Runtime:
         """Check the device, and settle each "auto" by what the hardware does fast."""
-        from zlavi_torch import devices
+        from zlavi_torch import devices, quantising
 
         if device == "auto":
             device, _ = devices.automatic()
         elif problem := devices.problem_with(device):
             raise zlavi.UnavailableError(f"Cannot use the device {device!r}: {problem}")
+        int8 = False
         if precision == "auto":
             precision = devices.fastest_precision(device)
-        return cls(device, precision, devices.own_memory(device))
+            int8 = device.startswith("cpu") and precision == "fp32" and quantising.can_quantise()
+        return cls(device, precision, devices.own_memory(device), int8)
 
     def bytes_for(self, parameters: float) -> float:
         """The memory that this many weights take in this precision."""
@@ -81,17 +85,20 @@ class Runtime(Struct, frozen=True):
         """Tokens in a batch: few enough for a processor's cache, or enough to fill a GPU."""
         return 1024 if self.on_cpu else 32_768
 
-    def prepare(self, module: Module) -> Module:
+    def prepare(self, module: Module, *, quantised: bool = False) -> Module:
         """Make a module ready for inference here.
 
         Load it in `dtype`. On a processor it may also be in fp32: then only the matrix products
         are taken in bf16, which is nearly as fast and more exact.
         """
         from zlavi_torch.packing import pack_linear_layers
+        from zlavi_torch.quantising import quantise_linear_layers
 
         _use_one_thread_after_a_fork()
         module.eval().requires_grad_(requires_grad=False)
-        if self.on_cpu:
+        if quantised:
+            quantise_linear_layers(module)
+        elif self.on_cpu:
             pack_linear_layers(module, self.dtype)
         elif len(getattr(module, "hf_device_map", ())) < 2:  # Otherwise accelerate has placed it.
             module.to(self.device)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
-from zlavi import Answer, Beliefs, Floats, Item, Mask
+from zlavi import Answer, Beliefs, Floats, Item, Mask, Row, Scheme, choose
 from zlavi_learn.compact.regression import Table, calibrate, regress
 from zlavi_learn.compact.student import Bags, Student, beliefs_from, count_tokens, tf_idf
 from zlavi_learn.compact.vocabulary import Vocabulary
@@ -61,9 +61,12 @@ class Distillery:
             calibrated(table.slopes, shifted=False),
             calibrated(table.offsets),
         )
-        agreed = self._chosen(said.probabilities[:count]) == self._chosen(beliefs.probabilities)
+        agreed = [
+            set(self._chosen(own)) == set(self._chosen(taught))
+            for own, taught in zip(said.probabilities[:count], beliefs.probabilities, strict=True)
+        ]
         held_out = map(self._answer, self.examples, said.probabilities[count:], said.fit[count:])
-        return Distilled(student, 100 * float(agreed.all(axis=1).mean()), list(held_out))
+        return Distilled(student, 100 * float(np.mean(agreed)), list(held_out))
 
     def _held_out(self, beliefs: Beliefs, advance: Callable[[int], None]) -> Floats:
         """For each text, then each example, the outputs of a student who never saw it."""
@@ -90,12 +93,12 @@ class Distillery:
         targets = Beliefs(probabilities[rows], fit[rows])
         return regress(self._features[rows], self.vocabulary.vectors, targets, weights[rows])
 
-    def _chosen(self, probabilities: Floats) -> Mask:
-        least = 0.5 if self.independent else probabilities.max(axis=1, keepdims=True)
-        return probabilities >= least
+    def _chosen(self, probabilities: Floats) -> tuple[int, ...]:
+        row = Row("", "", tuple(self.labels))
+        return choose(row, probabilities.tolist(), Scheme(), independent=self.independent)
 
     def _answer(self, example: Item, probabilities: Floats, fit: float) -> Answer:
-        chosen = tuple(np.flatnonzero(self._chosen(probabilities[None])).tolist())
+        chosen = self._chosen(probabilities)
         return Answer(
             example.row,
             example.gold,

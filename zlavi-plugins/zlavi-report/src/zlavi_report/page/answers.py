@@ -27,7 +27,4 @@ def best_guess(answer: zlavi.Answer) -> zlavi.Answer:
     """The answer as it would be had the solver not abstained."""
     if not answer.abstained:
         return answer
-    chosen = likeliest(answer, 1)
-    if answer.independent:
-        chosen = likeliest(answer, sum(probability >= 0.5 for probability in answer.fused))
-    return replace(answer, chosen=tuple(chosen), none_applies=not chosen)
+    return replace(answer, chosen=answer.likeliest, none_applies=not answer.likeliest)

@@ -4,6 +4,7 @@ Most sentence-transformers models are, and running them directly saves over a se
 """
 
 import json
+from functools import partial
 from typing import Any, Literal, NamedTuple
 
 from zlavi_torch import Checkpoint
@@ -15,26 +16,28 @@ _POOLING_FLAGS: dict[str, Pooling] = {
 }
 
 
-class Recipe(NamedTuple):
+class BareEncoder(NamedTuple):
     """How to embed with a bare encoder."""
 
     pooling: Pooling
     max_tokens: int | None = None
 
 
-def read_recipe(checkpoint: Checkpoint, pooling: Pooling | None) -> Recipe | None:
-    """The model's recipe, or None if it has more to it and needs sentence-transformers."""
+def read_json(checkpoint: Checkpoint, name: str) -> Any:
+    """One of a model's files of settings, or nothing if it has no such file."""
+    path = checkpoint.file(name)
+    return json.loads(path.read_bytes()) if path else {}
 
-    def read(name: str) -> Any:
-        path = checkpoint.file(name)
-        return json.loads(path.read_bytes()) if path else {}
 
+def read_bare_encoder(checkpoint: Checkpoint, pooling: Pooling | None) -> BareEncoder | None:
+    """How to run the model directly, or None if it needs sentence-transformers."""
+    read = partial(read_json, checkpoint)
     modules = read("modules.json")
     if not modules:
-        return Recipe(pooling or "mean")
+        return BareEncoder(pooling or "mean")
     encoder = read("sentence_bert_config.json")
     if pooling:
-        return Recipe(pooling, encoder.get("max_seq_length"))
+        return BareEncoder(pooling, encoder.get("max_seq_length"))
     steps = [module["type"].rpartition(".")[2] for module in modules]
     if steps[:2] != ["Transformer", "Pooling"] or set(steps[2:]) - {"Normalize"}:
         return None
@@ -46,4 +49,6 @@ def read_recipe(checkpoint: Checkpoint, pooling: Pooling | None) -> Recipe | Non
         and not encoder.get("do_lower_case")
         and not read("config_sentence_transformers.json").get("default_prompt_name")
     )
-    return Recipe(_POOLING_FLAGS[flags[0]], encoder.get("max_seq_length")) if is_plain else None
+    return (
+        BareEncoder(_POOLING_FLAGS[flags[0]], encoder.get("max_seq_length")) if is_plain else None
+    )
