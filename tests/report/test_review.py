@@ -106,7 +106,7 @@ def test_any_of_many_labels_can_be_found_by_key(page):
 
 def test_an_abstention_offers_its_best_guess(page):
     page.open(run_of(PETS, abstain_below=0.8), "#abstained=on")
-    assert page.each(".confirm") == ["Confirm best guess"] * 2
+    assert page.each(".confirm") == ["Confirm best guess: cat", "Confirm best guess: dog"]
     page.click("article:last-child .confirm")
     assert page.downloaded_cells()[1:] == [["wags", "dog"]]
 
@@ -122,7 +122,7 @@ def test_multi_label_with_gold(page):
         judged("both", "cat dog", cat=0.9, dog=0.8),
         judged("too many", "cat", cat=0.7, dog=0.6),
         judged("neither", "", cat=0.1, dog=0.1),
-        replace(judged("withheld", "dog", cat=0.45, dog=0.55), chosen=()),
+        replace(judged("withheld", "dog", cat=0.1, dog=0.55), chosen=()),
     ]
     run = run_of(answers, multi_label=True)
     metrics = {"accuracy": 50, "exact_match": 50, "accuracy_low": 15, "accuracy_high": 85}

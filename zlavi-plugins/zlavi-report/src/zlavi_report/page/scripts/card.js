@@ -22,7 +22,8 @@ function verdictOf(row) {
 
 function drawConfidence({ confidence, several, menu }) {
   const scope = several && menu.names.length > 1 ? " in the whole set of labels" : "";
-  return span("quiet", `${percent(confidence)} confident${scope}`);
+  const title = "The chance that the answer is right, allowing that no option may fit";
+  return make("span", { className: "quiet", title }, `${percent(confidence)} confident${scope}`);
 }
 
 function drawTags(row, terms) {
@@ -42,12 +43,13 @@ function drawTags(row, terms) {
 function drawDecision(row, terms) {
   const mark = markOf(row);
   const idle = content.scorers.filter((_, scorer) => row.votes[scorer] === null);
+  const offer = row.abstained ? `best guess: ${spelled(row, row.guess)}` : "answer";
   const actions = mark
     ? [
       span("chip reviewed", `${isCorrected(row) ? "corrected to" : "confirmed"}: ${spelled(row, mark)}`),
       button("link undo", () => undoMark(row), "Undo"),
     ]
-    : button("confirm", () => confirmAnswer(row), `Confirm ${row.abstained ? "best guess" : "answer"}`);
+    : button("confirm", () => confirmAnswer(row), `Confirm ${offer}`);
   return make("div", { className: "decision" },
     drawOptions(row, terms),
     drawOtherOptions(row),
