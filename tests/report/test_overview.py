@@ -154,6 +154,15 @@ def test_without_gold_imagination_only_changes_answers(page):
     assert page.each(".chip.changed") == ["imagination changed it: dog → cat"]
 
 
+def test_a_run_that_todays_weights_would_answer_otherwise_says_so(page):
+    run = run_of([answer(0, None, {"sbert": DOG, "pictures": [3, 0]})])
+    run.answers[0] = replace(run.answers[0], chosen=(1,), fused=[0.4, 0.6])
+    page.open(run)
+    assert page.lines("#effects p") == [
+        "The run gave 1 of these rows another answer: it was fused with other weights than today's."
+    ]
+
+
 def test_learning_abstention_and_skipped_rows_are_not_imaginations_doing():
     answers = [
         answer("learnt", 0, {"sbert": [0, 0.1], "pictures": [0, 0.1]}),

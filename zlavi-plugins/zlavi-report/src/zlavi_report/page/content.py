@@ -37,6 +37,8 @@ class Overview(NamedTuple):
     pairs: list[Pair]
     effects: Counter[Effect] | None
     """None for a run in which imagination can have had no effect."""
+    overruled: int
+    """How many of the rows that imagination changed have yet another answer in the run."""
 
 
 class Content(Struct, rename="camel"):
@@ -82,6 +84,7 @@ def content_of(run: zlavi.Result) -> tuple[Overview, Content]:
         label_strips=label_strips,
         pairs=pairs,
         effects=None if changes is None else Counter(one.effect for one in changes.values()),
+        overruled=sum(set(row.change.after) != set(row.guess) for row in rows if row.change),
     )
     content = Content(
         digest=_digest(answers),
