@@ -76,12 +76,12 @@ class Trial:
         return 100 * model.score(points[~examples], truth[~examples])
 
     def _answers(self, rows: zlavi.Mask, beliefs: zlavi.Beliefs) -> list[zlavi.Answer]:
-        answers, several = [], self.evidence.independent
+        answers, scheme, several = [], self.evidence.question.scheme, self.evidence.independent
         for index, chances, fit in zip(np.flatnonzero(rows), *beliefs, strict=True):
-            item = self.data.items[index]
-            chosen = tuple(np.flatnonzero(chances >= 0.5) if several else [chances.argmax()])
-            how = {"fit": fit, "independent": several, "none_applies": not chosen}
-            answers.append(zlavi.Answer(item.row, item.gold, "", chosen, chances.tolist(), **how))
+            item, fused = self.data.items[index], chances.tolist()
+            chosen = zlavi.choose(item.row, fused, scheme, independent=several)
+            how = {"scheme": scheme, "fit": fit, "independent": several, "none_applies": not chosen}
+            answers.append(zlavi.Answer(item.row, item.gold, "", chosen, fused, **how))
         return answers
 
 

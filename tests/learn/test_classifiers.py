@@ -18,7 +18,7 @@ from sklearn.linear_model import Ridge
 import zlavi
 from zlavi import testing
 from zlavi_learn import archive, learn
-from zlavi_learn.compact.regression import regress
+from zlavi_learn.compact.regression import balance, regress
 from zlavi_learn.compact.student import Bags, tf_idf
 from zlavi_learn.compact.vocabulary import model_for
 from zlavi_learn.prototypes import Prototypes
@@ -230,6 +230,18 @@ def test_the_student_is_scikit_learns_ridge_on_its_tf_idf():
     targets = np.column_stack([np.sqrt(beliefs.probabilities), beliefs.fit]) - table.offsets
     expected = Ridge(0.5, fit_intercept=False).fit(both, targets, weights).predict(both)
     assert table(features) - table.offsets == pytest.approx(expected, abs=0.01)
+
+
+def test_a_student_gives_each_label_as_often_as_its_teacher():
+    random = np.random.default_rng(0)
+    teacher = random.dirichlet([3, 2, 1], 2000)
+    timid = np.column_stack([np.sqrt(teacher + teacher.mean(axis=0)) / 2, np.ones(2000)])
+    wanted, before, after = (
+        np.bincount(one[:, :3].argmax(axis=1))
+        for one in (teacher, timid, timid + balance(timid, teacher))
+    )
+    assert before != pytest.approx(wanted, abs=200)
+    assert after == pytest.approx(wanted, abs=20)
 
 
 def test_the_contract_check_tells_the_two_apart():

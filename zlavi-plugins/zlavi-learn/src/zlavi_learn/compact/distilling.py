@@ -1,16 +1,17 @@
 """Teaching a student from a solver's answers to unlabelled texts, and from any examples."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import compress
+from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from zlavi import Answer, Beliefs, Floats, Item, Mask, Row, Scheme, choose
-from zlavi_learn.compact.regression import Table, calibrate, regress
+from zlavi_learn.compact.regression import Table, balance, calibrate, regress
 from zlavi_learn.compact.student import Bags, Student, beliefs_from, count_tokens, tf_idf
 from zlavi_learn.compact.vocabulary import Vocabulary
 
@@ -38,8 +39,8 @@ class Distillery:
     vocabulary: Vocabulary
     texts: Sequence[str]
     examples: Sequence[Item]
-    labels: Sequence[str]
-    """As texts, with their descriptions. Each is one more example of itself."""
+    labels: Mapping[str, str]
+    """With their descriptions. Each is one more example of itself."""
     teach: Callable[[Sequence[Item]], Beliefs]
     """The beliefs about `texts` of a teacher who has seen some examples."""
     independent: bool
@@ -49,6 +50,10 @@ class Distillery:
         beliefs = self.teach(self.examples)
         count = len(self.texts)
         outputs = self._held_out(beliefs, advance)
+        offsets = np.zeros(outputs.shape[1])
+        if not self.independent:
+            offsets = balance(outputs[:count], beliefs.probabilities)
+        outputs += offsets
         truth = np.vstack([beliefs.probabilities * beliefs.fit[:, None], self._marks])
         weights = np.where(np.arange(len(truth)) < count, _TEACHERS_WORD / count, 1)
         calibrated = calibrate(outputs, truth, weights, independent=self.independent)
@@ -59,14 +64,14 @@ class Distillery:
             self.vocabulary.definition,
             self._idf,
             calibrated(table.slopes, shifted=False),
-            calibrated(table.offsets),
+            calibrated(table.offsets + offsets),
         )
-        agreed = [
-            set(self._chosen(own)) == set(self._chosen(taught))
-            for own, taught in zip(said.probabilities[:count], beliefs.probabilities, strict=True)
-        ]
-        held_out = map(self._answer, self.examples, said.probabilities[count:], said.fit[count:])
-        return Distilled(student, 100 * float(np.mean(agreed)), list(held_out))
+        asked = [Item(Row("", text, tuple(self.labels))) for text in self.texts]
+        answers = list(map(self._answer, [*asked, *self.examples], *said))
+        teachers = map(self._answer, asked, *beliefs)
+        pairs = zip(answers[:count], teachers, strict=True)
+        agreement = fmean(set(ours.chosen) == set(theirs.chosen) for ours, theirs in pairs)
+        return Distilled(student, 100 * agreement, answers[count:])
 
     def _held_out(self, beliefs: Beliefs, advance: Callable[[int], None]) -> Floats:
         """For each text, then each example, the outputs of a student who never saw it."""
@@ -93,17 +98,15 @@ class Distillery:
         targets = Beliefs(probabilities[rows], fit[rows])
         return regress(self._features[rows], self.vocabulary.vectors, targets, weights[rows])
 
-    def _chosen(self, probabilities: Floats) -> tuple[int, ...]:
-        row = Row("", "", tuple(self.labels))
-        return choose(row, probabilities.tolist(), Scheme(), independent=self.independent)
-
-    def _answer(self, example: Item, probabilities: Floats, fit: float) -> Answer:
-        chosen = self._chosen(probabilities)
+    def _answer(self, item: Item, probabilities: Floats, fit: float) -> Answer:
+        """As the solver would decide."""
+        fused = probabilities.tolist()
+        chosen = choose(item.row, fused, Scheme(), independent=self.independent)
         return Answer(
-            example.row,
-            example.gold,
+            item.row,
+            item.gold,
             chosen=chosen,
-            fused=probabilities.tolist(),
+            fused=fused,
             fit=float(fit),
             independent=self.independent,
             none_applies=not chosen,
@@ -118,7 +121,8 @@ class Distillery:
 
     @cached_property
     def _counts(self) -> Bags:
-        texts = [*self.texts, *(example.row.text for example in self.examples), *self.labels]
+        texts = [*self.texts, *(example.row.text for example in self.examples)]
+        texts += [f"{name} {about}" for name, about in self.labels.items()]
         return count_tokens(self.vocabulary.tokenizer, texts)
 
     @cached_property

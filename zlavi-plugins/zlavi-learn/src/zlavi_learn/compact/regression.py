@@ -12,6 +12,7 @@ from zlavi import Beliefs, Floats
 from zlavi_learn.compact.student import beliefs_from
 
 _PENALTY = 0.5
+_BALANCING_STEPS, _BALANCING_RATE, _IMAGINARY_ANSWERS = 40, 0.02, 5.0
 
 
 class Table(NamedTuple):
@@ -47,6 +48,22 @@ def regress(features: csr_array, vectors: Floats, beliefs: Beliefs, weights: Flo
     duals, _ = cg(kernel, np.ravel(targets - offsets), rtol=3e-3, maxiter=500)
     own = features.T @ duals.reshape(targets.shape)
     return Table(own + vectors @ (vectors.T @ own), offsets)
+
+
+def balance(outputs: Floats, teacher: Floats) -> Floats:
+    """Offsets with which a student gives each label as often as its teacher does.
+
+    The regression falls back on the commonest labels when in doubt, and so gives them too often.
+    """
+    offsets = np.zeros(outputs.shape[1])
+
+    def counts(scores: Floats) -> Floats:
+        return np.bincount(scores.argmax(axis=1), minlength=scores.shape[1]) + _IMAGINARY_ANSWERS
+
+    wanted = counts(teacher)
+    for _ in range(_BALANCING_STEPS):
+        offsets[:-1] += _BALANCING_RATE * np.log(wanted / counts((outputs + offsets)[:, :-1]))
+    return offsets
 
 
 class Calibration(NamedTuple):

@@ -78,7 +78,7 @@ class Teacher:
             vocabulary,
             texts,
             examples,
-            [f"{name} {about}" for name, about in lesson.labels.items()],
+            lesson.labels,
             partial(self._beliefs, texts, lesson),
             independent=solver.settings.multi_label or len(lesson.labels) == 1,
         )
