@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-import zlavi_learn
+import zlavi
 from benchmarks.tools import Line, command, data, loaded, timed
 from scripts.learning_sets import LabelledSet
 
@@ -68,7 +68,9 @@ def compact() -> Iterator[Line]:
     texts = [json.loads(line)["text"] for line in lines]
     with TemporaryDirectory() as folder:
         path, million, output = (Path(folder, name) for name in ("student", "in.jsonl", "o.jsonl"))
-        student = zlavi_learn.learn(texts[:1000], labels, compact=True, save=path)
+        # Not in this process, whose memory would count towards its children's peaks.
+        sample = "--input", source, "--labels", labels, "--limit", 1000
+        command(folder, "learn", *sample, "--compact", "--save", path)
         with million.open("w", encoding="utf-8") as file:
             file.writelines(islice(cycle(lines), 1_000_000))
         # An installed package has its bytecode, so the first run writes it.
@@ -79,7 +81,7 @@ def compact() -> Iterator[Line]:
         for rows, file in ((len(texts), source), (1_000_000, million)):
             process = command(*solve, "--input", file, "--output", output, **compiled)
             yield _line("The command, JSON Lines in and out", rows, *process)
-        seconds, result = timed(student.solve, texts)
+        seconds, result = timed(zlavi.load_classifier(path).solve, texts)
     yield _line("`Classifier.solve`", len(texts), seconds)
     peer = _model2vec(texts[:1000], [answer.answer for answer in result.answers[:1000]])
     yield _line("model2vec's `predict`", len(texts), timed(peer.predict, texts)[0])
