@@ -50,7 +50,7 @@ class Distillery:
         beliefs = self.teach(self.examples)
         count = len(self.texts)
         outputs = self._held_out(beliefs, advance)
-        offsets = np.zeros(outputs.shape[1])
+        offsets: Floats = np.zeros(outputs.shape[1])
         if not self.independent:
             offsets = balance(outputs[:count], beliefs.probabilities)
         outputs += offsets
