@@ -6,6 +6,7 @@ public sets made harder: with off-topic rows, a catch-all, a negated label or se
 
 import random
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -25,8 +26,13 @@ ENGLISH = sorted([*TOPICS, *RATINGS, "sms_spam"])
 FOREIGN = ["sib200_ar", "sib200_de", "sib200_zh"]
 MULTI_LABEL = ["goemotions", "nlupp_banking"]
 _ROWS = 400
-_OFF_TOPIC_SHARE, _OTHER_SHARE = 0.6, 0.35
+_OFF_TOPIC_SHARE, _OTHER_SHARE = 0.35, 0.6
 _OPPOSITES = {"sst2": ("dislikes it", "likes it"), "yelp_sentences": ("unhappy", "happy")}
+_SENTIMENTS = {
+    "negative": {"anger", "annoyance", "disappointment", "disgust", "fear", "sadness"},
+    "neutral": {"neutral"},
+    "positive": {"admiration", "amusement", "excitement", "gratitude", "joy", "love", "optimism"},
+}  # fmt: skip
 
 
 class TuningSet(NamedTuple):
@@ -70,6 +76,7 @@ def load(folder: Path, wordnet: Path) -> Iterator[TuningSet]:
         opposed = [_relabelled(item, labels) for item in public[name][:150]]
         yield TuningSet(name, _with_strangers(opposed, written_rows.JUNK, right=()))
         yield TuningSet(name, _with_strangers(public[name][:200], 2 * written_rows.JUNK, right=()))
+    yield TuningSet("goemotions", list(_by_sentiment(read(folder, "goemotions"))))
     requests = written_rows.requests()
     # The only set in which a negation decides the answer.
     asked = [_item(text, labels, (right,)) for labels, text, right in requests]
@@ -81,6 +88,15 @@ def load(folder: Path, wordnet: Path) -> Iterator[TuningSet]:
     )
     senses = list(senses_in(wordnet))
     yield TuningSet("wordnet", random.Random(0).sample(senses, 300), public=True, task="sense")
+
+
+def _by_sentiment(items: list[zlavi.Item]) -> Iterator[zlavi.Item]:
+    """A second set with a neutral label, so that the first can be left out."""
+    labels = tuple(_SENTIMENTS)
+    for index, emotions in enumerate(_SENTIMENTS.values()):
+        rows = (one for one in items if {one.row.options[n] for n in one.gold.right} <= emotions)
+        for item in islice(rows, 110):  # As many of each, since zero-shot knows no base rates.
+            yield _item(item.row.text, labels, (index,))
 
 
 def _with_few_labels(folder: Path, name: str) -> Iterator[list[zlavi.Item]]:

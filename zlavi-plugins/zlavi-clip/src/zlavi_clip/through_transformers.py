@@ -49,23 +49,30 @@ class TransformersVision(Model, VisionModel):
     @property
     def quantised(self) -> bool:
         """Only the default model is known to tolerate it."""
-        return self.runtime.int8 and self.checkpoint.name == TransformersVision.model
+        return self.runtime.int8 and self.lean is not None
 
     @property
     def text_limit(self) -> int:
         """77 for CLIP and 64 for SigLIP."""
+        if self.lean:
+            return self.lean.limit
         return int(self._tower_config("text").max_position_embeddings)
 
     def padded_length(self, tokens: int) -> int:
         """SigLIP always computes every position."""
-        return self.text_limit if self._family.fixed_length else super().padded_length(tokens)
+        fixed = self.lean or self._family.fixed_length
+        return self.text_limit if fixed else super().padded_length(tokens)
 
     def count_tokens(self, texts: list[str]) -> list[int]:
         """Count with the model's tokenizer."""
+        if self.lean:
+            return self.lean.count_tokens(texts)
         return [len(ids) for ids in self._tokenize(texts, verbose=False)["input_ids"]]
 
     def encode_texts(self, texts: list[str]) -> torch.Tensor:
         """Neither family needs an attention mask: CLIP's tower is causal, and SigLIP had none."""
+        if self.lean:
+            return self.lean.encode(texts, self.text_limit)
         ids = self._tokenize(
             texts,
             padding="max_length" if self._family.fixed_length else True,
@@ -110,7 +117,7 @@ class TransformersVision(Model, VisionModel):
         import transformers
 
         tower = getattr(transformers, self._family.text_tower)
-        network = self.load(tower, config=self._tower_config("text"), quantised=self.quantised)
+        network = self.load(tower, config=self._tower_config("text"))
         if self._family.fixed_length:
             # Only the last position is pooled, so the final perceptron can leave out the others.
             final = getattr(network, "text_model", network).encoder.layers[-1].mlp

@@ -26,12 +26,6 @@ Reading = tuple[str, Wordings]
 """A text, and the options to compare it with."""
 
 
-class _SmallEncoder(SentenceScorer):
-    @property
-    def quantised(self) -> bool:
-        return self.runtime.int8
-
-
 @dataclass
 class Encoders(zlavi.Scorer):
     """Two English encoders that err differently, and one for other languages."""
@@ -136,7 +130,7 @@ class Encoders(zlavi.Scorer):
     @cached_property
     def _encoders(self) -> list[Relevance]:
         models = (self.quick, self.careful, self.multilingual)
-        return [Relevance(_SmallEncoder(one).within(self.context, self.name)) for one in models]
+        return [Relevance(SentenceScorer(one).within(self.context, self.name)) for one in models]
 
 
 def _readings(question: zlavi.Question) -> list[Reading]:

@@ -12,7 +12,7 @@ import numpy as np
 import zlavi
 from zlavi_sbert.pooling import BareEncoder, Pooling, read_bare_encoder
 from zlavi_sbert.prompts import Prefixes, read_prefixes
-from zlavi_torch import Model, TextEncoder
+from zlavi_torch import LeanText, Model, TextEncoder
 
 if TYPE_CHECKING:
     import torch
@@ -70,14 +70,24 @@ class SentenceScorer(Model, TextEncoder, zlavi.Scorer):
         """The length that the model was tuned for."""
         if self._bare is None:
             return int(self._library_model.max_seq_length or self.max_tokens)
-        return min(self._bare.max_tokens or self.max_tokens, self.max_tokens)
+        most = self.lean.limit if self.lean else self.max_tokens
+        return min(self._bare.max_tokens or most, most)
+
+    @property
+    def quantised(self) -> bool:
+        """Only the default's small encoders are."""
+        return self.runtime.int8 and self.lean is not None
 
     def count_tokens(self, texts: list[str]) -> list[int]:
         """Count with the model's tokenizer."""
+        if self.lean:
+            return self.lean.count_tokens(texts)
         return [len(ids) for ids in self.tokenizer(texts, verbose=False)["input_ids"]]
 
     def encode_texts(self, texts: list[str]) -> torch.Tensor:
         """Run the encoder and pool its last layer."""
+        if self.lean:
+            return self.lean.encode(texts, self.text_limit)
         if self._bare is None:
             embeddings: torch.Tensor = self._library_model.encode(
                 texts, batch_size=len(texts), convert_to_tensor=True, show_progress_bar=False
@@ -98,6 +108,11 @@ class SentenceScorer(Model, TextEncoder, zlavi.Scorer):
         return (states.float() * mask[..., None]).sum(dim=1)  # It points the same way as the mean.
 
     @cached_property
+    def lean(self) -> LeanText | None:
+        """It pools by the mean."""
+        return None if self.pooling == "cls" else super().lean
+
+    @cached_property
     def _prefixes(self) -> Prefixes:
         checkpoint = self.checkpoint
         key = "prefixes", checkpoint
@@ -105,14 +120,14 @@ class SentenceScorer(Model, TextEncoder, zlavi.Scorer):
 
     @cached_property
     def _bare(self) -> BareEncoder | None:
-        with self.checkpoint.loading():
+        with self.checkpoint.explaining():
             return read_bare_encoder(self.checkpoint, self.pooling)
 
     @cached_property
     def _encoder(self) -> Any:
         from transformers import AutoModel
 
-        return self.load(AutoModel, unused=("pooler.",), quantised=self.quantised)
+        return self.load(AutoModel, unused=("pooler.",))
 
     @cached_property
     def _library_model(self) -> Any:

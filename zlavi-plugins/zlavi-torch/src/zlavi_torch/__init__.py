@@ -5,12 +5,14 @@ from zlavi_torch.checkpoint import Checkpoint
 from zlavi_torch.component import TorchComponent, TorchGenerator
 from zlavi_torch.embedding import TextEncoder
 from zlavi_torch.language import all_in_english, has_english_options, is_english
+from zlavi_torch.lean import LeanText
 from zlavi_torch.model import Model
 from zlavi_torch.runtime import Runtime
 
 __all__ = [
     "Batcher",
     "Checkpoint",
+    "LeanText",
     "Model",
     "Runtime",
     "TextEncoder",

@@ -108,9 +108,14 @@ class Checkpoint(Struct, frozen=True):
     @contextmanager
     def loading(self) -> Iterator[None]:
         """Load quietly, offer none of the model's own code, and word any failure."""
+        with self.explaining(), _transformers_unattended():
+            yield
+
+    @contextmanager
+    def explaining(self) -> Iterator[None]:
+        """Word any failure."""
         try:
-            with _transformers_unattended():
-                yield
+            yield
         except zlavi.ZlaviError:
             raise
         except Exception as error:  # Loaders raise many unrelated types.

@@ -7,6 +7,7 @@ from typing import Any
 import zlavi
 from zlavi_torch.checkpoint import Checkpoint
 from zlavi_torch.component import TorchComponent
+from zlavi_torch.lean import LeanText
 
 _UNSTATED_LENGTH = 1_000_000
 _FEWEST_WORDS = 3
@@ -68,6 +69,11 @@ class Model(TorchComponent):
         # RoBERTa and its kin keep two positions for padding.
         return stated if stated <= positions else positions - 2
 
+    @cached_property
+    def lean(self) -> LeanText | None:
+        """A quicker way to embed texts, which only the default models have."""
+        return LeanText.of(self.checkpoint, self.runtime, self.context.progress)
+
     def describe(self, role: zlavi.Role, scale: zlavi.Scale) -> zlavi.Card:
         """The card of a scorer that uses this model."""
         checkpoint = self.checkpoint
@@ -83,6 +89,8 @@ class Model(TorchComponent):
 
     def count_parameters(self) -> int:
         """The size of the whole architecture, even if only a part is loaded."""
+        if self.lean:
+            return self.lean.count_parameters()
         with self.checkpoint.loading():
             import torch
             import transformers
@@ -94,14 +102,7 @@ class Model(TorchComponent):
                 network = transformers.AutoModel.from_config(self.config, trust_remote_code=False)
                 return int(network.num_parameters())
 
-    def load(
-        self,
-        architecture: Any,
-        *,
-        unused: tuple[str, ...] = (),
-        quantised: bool = False,
-        **options: Any,
-    ) -> Any:
+    def load(self, architecture: Any, *, unused: tuple[str, ...] = (), **options: Any) -> Any:
         """Load the weights into a transformers class, ready for inference.
 
         transformers fills missing weights at random, which gives plausible but wrong scores. So
@@ -122,4 +123,4 @@ class Model(TorchComponent):
                     f"The model {checkpoint.name} does not suit {self.name}: it lacks "
                     f"{len(missing)} weights, such as {missing[0]}."
                 )
-            return self.runtime.prepare(network, quantised=quantised)
+            return self.runtime.prepare(network)

@@ -9,13 +9,11 @@ from typing import Any
 
 import torch
 from torch import nn
-from transformers.pytorch_utils import Conv1D
 
 from zlavi_torch import processor
 
 _TYPICAL_ROWS = 1024
 _OUTPUT_LAYERS = ("lm_head", "embed_out")
-_TANH_GELU: tuple[str, list[float], str] = ("gelu", [], "tanh")
 
 
 class PackedLinear(nn.Linear):
@@ -58,6 +56,13 @@ def pack_linear_layers(module: nn.Module, dtype: torch.dtype) -> None:
         _pack(module, dtype)
 
 
+def fuse_gelu(layer: nn.Module, approximation: str) -> bool:
+    """Have a layer apply a GELU to its product, and say whether it can."""
+    if isinstance(layer, PackedLinear):
+        layer.activation = ("gelu", [], approximation)
+    return isinstance(layer, PackedLinear)
+
+
 def _pack(module: nn.Module, dtype: torch.dtype) -> None:
     for name, child in module.named_children():
         # bf16 rounds a language model's large logits too coarsely to rank them.
@@ -65,8 +70,9 @@ def _pack(module: nn.Module, dtype: torch.dtype) -> None:
         # Subclasses may do more than multiply, so the match is exact.
         if type(child) is nn.Linear:
             setattr(module, name, PackedLinear(child.weight.data, child.bias, wanted))
-        elif type(child) is Conv1D:
-            setattr(module, name, PackedLinear(child.weight.data.T, child.bias, wanted))
+        elif type(child).__name__ == "Conv1D":  # GPT-2's, by name to spare an import.
+            conv: Any = child
+            setattr(module, name, PackedLinear(conv.weight.data.T, conv.bias, wanted))
         else:
             _pack(child, dtype)
     if type(module).__name__ == "SiglipMLP":
@@ -75,8 +81,7 @@ def _pack(module: nn.Module, dtype: torch.dtype) -> None:
 
 def _fuse_activation(mlp: Any) -> None:
     """As a step of its own, this activation takes a tenth of SigLIP's time."""
-    if isinstance(mlp.fc1, PackedLinear) and mlp.config.hidden_act == "gelu_pytorch_tanh":
-        mlp.fc1.activation = _TANH_GELU
+    if mlp.config.hidden_act == "gelu_pytorch_tanh" and fuse_gelu(mlp.fc1, "tanh"):
         mlp.activation_fn = nn.Identity()
 
 
@@ -89,7 +94,7 @@ def _can_pack(dtype: torch.dtype) -> bool:
     weight = torch.tensor([[1.0, 2.0], [0.0, -1.0]])
     try:
         layer = PackedLinear(weight, None, dtype)
-        layer.activation = _TANH_GELU
+        fuse_gelu(layer, "tanh")
         expected = nn.functional.gelu(weight.T, approximate="tanh")
         product = layer(torch.eye(2))
         return torch.equal(layer.weight, weight) and torch.allclose(product, expected, atol=0.02)
