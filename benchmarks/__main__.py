@@ -5,24 +5,23 @@ import sys
 
 import click
 
-from benchmarks import grid, learning, peers, report, scale, stages
+from benchmarks import default, drawing, learning, peers, report, scale, workloads
 
 BENCHMARKS = {
-    "pipeline": peers.zero_shot_pipeline,
+    "default": default.against_peers,
+    "workloads": workloads.compared,
+    "nli": peers.zero_shot_pipeline,
     "sbert": peers.sentence_transformers,
     "gpt": peers.plain_loop,
     "lm-eval": peers.lm_eval,
-    "synthesis": stages.drawing,
-    "synthesis-precision": stages.drawing_precision,
-    "stages": stages.share_of_matrix_rate,
-    "shortlist": stages.shortlist,
+    "synthesis": drawing.drawing,
+    "synthesis-precision": drawing.drawing_precision,
     "start-up": scale.start_up,
     "streaming": scale.streaming,
     "index": scale.large_index,
     "report": report.large_page,
     "setfit": learning.setfit,
     "compact": learning.compact,
-    "grid": grid.cases,
 }
 
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 import zlavi
-from benchmarks.tools import Line, loaded, sample, scorer, timed
+from benchmarks.tools import Line, sample, scorer, timed
 
 _BART = "facebook/bart-large-mnli"
 _MPNET = "sentence-transformers/all-mpnet-base-v2"
@@ -14,7 +14,7 @@ _GPT2 = "openai-community/gpt2"
 
 
 def zero_shot_pipeline() -> Iterator[Line]:
-    """The default solver on a large sample, and the NLI scorer on the pipeline's own rows."""
+    """The NLI scorer on the pipeline's own rows."""
     from transformers import pipeline
 
     classify = pipeline("zero-shot-classification", _BART)
@@ -24,8 +24,6 @@ def zero_shot_pipeline() -> Iterator[Line]:
         texts, labels = [one.text for one in questions[:few]], list(questions[0].options)
         seconds = min(timed(classify, texts, labels, batch_size=size)[0] for size in (1, 4, 11, 44))
         yield _ours("nli", f"{name}: NLI", few / seconds, questions, few, None)
-        spent, result = timed(loaded().solve, task=name, limit=1000)
-        yield _line(f"{name}: default solver", few / seconds, result.items / spent)
 
 
 def sentence_transformers() -> Iterator[Line]:

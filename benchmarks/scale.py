@@ -7,7 +7,7 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from benchmarks.tools import Line, Process, command, loaded, python, sample
+from benchmarks.tools import Line, Process, command, data, loaded, python, sample
 
 _TOY_PLUGIN = Path(__file__).parents[1] / "tests/toy"
 _LABELS = ["sport", "politics", "cooking"]
@@ -31,6 +31,13 @@ def start_up() -> Iterator[Line]:
         for name, text in _TEXTS.items():
             runs = (command(folder, "solve", text, *labels, "--no-cache") for _ in range(3))
             yield _line(f"One {name} text", min(runs))
+        document = Path(folder, "document.jsonl")
+        abstracts = (data() / "tuning/medical_abstracts.jsonl").read_text().splitlines()
+        news = (one.text for one in sample("ag-news", 3000))
+        text = " ".join([*(json.loads(line)["text"] for line in abstracts), *news])[:1_000_000]
+        document.write_text(json.dumps({"text": text}))
+        process = command(folder, "solve", "--input", document, *labels, "--no-cache")
+        yield _line(f"One text of {len(text):,} characters", process)
         for name in ("All of Situation", "All of Situation again, cached"):
             yield _line(name, command(folder, "solve", "--task", "situation"))
 

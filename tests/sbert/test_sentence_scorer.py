@@ -113,3 +113,20 @@ def test_a_cached_default_run_imports_no_model_library():
     assert " torch\n" in cold.stderr
     assert " torch\n" not in warm.stderr
     assert " transformers\n" not in warm.stderr
+
+
+def test_e5_gets_its_prefix_on_both_sides():
+    scorer = joined(SentenceScorer("intfloat/e5-small-v2"))
+    texts = [f"query: {text}" for text in (QUESTION.text, *QUESTION.options)]
+    expected = cosines(SentenceTransformer(scorer.model).encode(texts))
+    assert scorer.score([QUESTION])[0] == pytest.approx(expected, abs=1e-5)
+
+
+def test_named_prompts_are_applied_as_the_library_does(folder, tmp_path):
+    model = SentenceTransformer(folder, prompts={"query": "the question ", "document": "a "})
+    model.save(str(tmp_path))
+    expected = cosines(
+        [model.encode_query(QUESTION.text), *model.encode_document(QUESTION.options)]
+    )
+    scores = joined(SentenceScorer(str(tmp_path))).score([QUESTION])[0]
+    assert scores == pytest.approx(expected, abs=1e-5)

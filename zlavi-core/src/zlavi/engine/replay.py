@@ -40,10 +40,7 @@ def fuse(
     A row that all of those scorers skipped gets equal probabilities.
     """
     config, registry = run.config, registry or Registry.installed()
-    if unknown := [name for name in scorers or () if name not in config.scorers]:
-        held = ", ".join(config.scorers)
-        raise InputError(f"The run has no scores from {unknown[0]!r}. It has: {held}.")
-    cards = {name: config.scorers[name] for name in scorers or config.scorers}
+    cards = _cards(config, scorers, registry) if scorers else config.scorers
     settings = _settings(config, fuser, options or {})
     context = Context(settings, registry=registry)
     built = registry.build("fuser", settings.fuser, Fuser, context)
@@ -94,6 +91,21 @@ def scores_of(
                 raw[row, : len(values)] = np.array(values, dtype=float)
         scores.cards[name], scores.raw[name] = card, raw
     return scores
+
+
+def _cards(config: Config, names: Sequence[str], registry: Registry) -> dict[str, Card]:
+    """Each name is that of a scorer in the run, or of a plugin that gave it some."""
+    cards = {}
+    for name in names:
+        offered = {one.factory.name for one in registry.entries if one.package == f"zlavi-{name}"}
+        meant = [one for one in config.scorers if one.partition(":")[0] in offered]
+        if name in config.scorers:
+            meant = [name]
+        if not meant:
+            held = ", ".join(config.scorers)
+            raise InputError(f"The run has no scores from {name!r}. It has: {held}.")
+        cards |= {one: config.scorers[one] for one in meant}
+    return cards
 
 
 def _settings(
