@@ -28,7 +28,7 @@ TASKS = {
     "vicomte-material": "Material",
 }
 _LARGE_TASKS, _MAIN_TASKS = 3, 7
-_SAMPLE, _SAMPLE_FOR_BEST = 1000, 200
+_SAMPLE, _SAMPLE_FOR_BEST = 500, 200
 Line = tuple[str, list[float | None]]
 
 
