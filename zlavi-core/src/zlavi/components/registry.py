@@ -118,7 +118,7 @@ class Registry:
             if not entries and name != "vision":
                 raise InputError(f"Options were given for {name!r}, but no plugin has that name.")
             if len(entries) == 1:
-                _check_names(*entries, values)
+                _check_names(entries[0], values)
             # Tasks, formats and learners are chosen for each call, so they may yet be used.
             idle = all(
                 entry.kind in ("scorer", "imaginer", "fuser", "executor") for entry in entries

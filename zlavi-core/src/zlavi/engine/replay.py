@@ -95,7 +95,7 @@ def scores_of(
 
 def _cards(config: Config, names: Sequence[str], registry: Registry) -> dict[str, Card]:
     """Each name is that of a scorer in the run, or of a plugin that gave it some."""
-    cards = {}
+    cards: dict[str, Card] = {}
     for name in names:
         offered = {one.factory.name for one in registry.entries if one.package == f"zlavi-{name}"}
         meant = [one for one in config.scorers if one.partition(":")[0] in offered]

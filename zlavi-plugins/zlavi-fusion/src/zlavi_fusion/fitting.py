@@ -1,13 +1,13 @@
 """Fitting the constants: those under which labelled rows are likeliest. It needs SciPy."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 from msgspec.structs import replace
 from scipy.optimize import minimize
 
-from zlavi import Floats, Mask, Scores, safe_log
+from zlavi import VISION_ROLES, Floats, Mask, Scores, safe_log
 from zlavi_fusion.constants import Constants, Recipe, Terms
 from zlavi_fusion.formulas import UNKNOWN_WEIGHT, believe
 from zlavi_fusion.signals import Signals
@@ -15,7 +15,12 @@ from zlavi_fusion.signals import Signals
 _FITTED = ("weights", "sharpness", "vision", "scale", "fit", "rest")
 _LEAST_WEIGHT = 0.02
 """A role that adds nothing to the others must still decide where it is alone."""
+_TIE_BREAKERS = {"choice": VISION_ROLES}
+"""Roles that keep the least weight. On choices, every scorer of the default is near chance in the
+tuning sets, so the fit cannot tell that vision is the worse guide."""
 _SHRINKAGE, _RIDGE = 0.001, 0.0002
+
+Bound = tuple[float | None, float | None]
 
 
 class Sample(NamedTuple):
@@ -39,7 +44,7 @@ def fit(samples: Sequence[Sample], start: Constants, kinds: Sequence[str] = ()) 
     recipes = dict(start.kinds)
     for kind in kinds or start.kinds:
         if parts := list(_rows(samples, start, kind, independent=False)):
-            recipes[kind] = _fit_recipe(parts, recipes[kind])
+            recipes[kind] = _fit_recipe(parts, recipes[kind], _TIE_BREAKERS.get(kind, ()))
     groups = [
         (part, recipe)
         for kind, recipe in recipes.items()
@@ -63,7 +68,7 @@ def _rows(
             yield _Rows(signals, right[chosen], weight / len(right))
 
 
-def _fit_recipe(parts: list[_Rows], start: Recipe) -> Recipe:
+def _fit_recipe(parts: list[_Rows], start: Recipe, held: Collection[str]) -> Recipe:
     total = sum(part.weight * len(part.right) for part in parts)
 
     def recipe_of(sections: list[Terms]) -> Recipe:
@@ -77,7 +82,8 @@ def _fit_recipe(parts: list[_Rows], start: Recipe) -> Recipe:
         size = sum(value**2 for terms in sections[1:] for value in terms.values())
         return surprise + _SHRINKAGE * float(straying @ straying) + _RIDGE * size
 
-    return recipe_of(_minimise(loss, [getattr(start, name) for name in _FITTED], positive=1))
+    bounds = [(_LEAST_WEIGHT, _LEAST_WEIGHT if role in held else None) for role in start.weights]
+    return recipe_of(_minimise(loss, [getattr(start, name) for name in _FITTED], bounds))
 
 
 def _surprise(part: _Rows, recipe: Recipe, alone: Terms) -> float:
@@ -92,21 +98,17 @@ def _surprise(part: _Rows, recipe: Recipe, alone: Terms) -> float:
 
 
 def _minimise(
-    loss: Callable[[list[Terms]], float], start: list[Terms], positive: int = 0
+    loss: Callable[[list[Terms]], float], start: list[Terms], bounds: Sequence[Bound] = ()
 ) -> list[Terms]:
-    """The terms with the least loss. Those of the first `positive` sections stay above zero."""
+    """The terms with the least loss. `bounds` are those of the first few."""
 
     def sections_of(values: Floats) -> list[Terms]:
         numbers = iter(values.tolist())
         return [{name: next(numbers) for name in terms} for terms in start]
 
-    bounds = [
-        (_LEAST_WEIGHT if index < positive else None, None)
-        for index, terms in enumerate(start)
-        for _ in terms
-    ]
     first = np.array([value for terms in start for value in terms.values()])
+    free: list[Bound] = [(None, None)] * (len(first) - len(bounds))
     found = minimize(
-        lambda values: loss(sections_of(values)), first, bounds=bounds, options={"ftol": 1e-6}
+        lambda values: loss(sections_of(values)), first, bounds=[*bounds, *free], tol=1e-6
     )
     return sections_of(found.x.round(3))

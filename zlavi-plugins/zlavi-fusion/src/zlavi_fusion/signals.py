@@ -38,7 +38,8 @@ class Signals:
         roles = tuple(sorted({card.role for card in scores.cards.values()} - {_WORDS}))
         shape = scores.options.shape
         votes, voters = np.zeros((*shape, len(roles))), np.zeros((shape[0], len(roles)))
-        relevance, words, anchored = np.zeros(shape), np.zeros(shape), np.zeros(shape[0], bool)
+        relevance, anchored = np.zeros(shape), np.zeros(shape[0], bool)
+        words: Floats = np.zeros(shape)
         for name, card in scores.cards.items():
             values = _in_spreads(scores, name, spreads)
             if card.role == _WORDS:

@@ -61,7 +61,7 @@ class Topic(_Kind):
     @cached_property
     def _plan_of(self) -> Callable[[tuple[str, ...], tuple[str, ...]], Plan]:
         embedder = self.context.embedder
-        planner = Planner(self.context.settings.other, embedder and Opposites(embedder))
+        planner = Planner(self.context.settings.other, Opposites(embedder) if embedder else None)
         return lru_cache(maxsize=256)(planner.plan)
 
 
