@@ -19,7 +19,7 @@ ROOT = Path(__file__).parent
 FOLDERS = {path.name: path for path in [ROOT / "zlavi-core", *sorted(ROOT.glob("zlavi-plugins/*"))]}
 TEST_TOOLS = {
     "zlavi-core": "pandas",
-    "zlavi-learn": "pandas scikit-learn tokenizers",
+    "zlavi-learn": "pandas scikit-learn tokenizers<1",
     "zlavi-ray": "psutil",
     "zlavi-recall": "trustme",
     "zlavi-report": "selenium",
@@ -210,11 +210,12 @@ def _test_alone(session: nox.Session, names: list[str], resolution: str, *argume
     session.install("--resolution", resolution, *binary, *paths.values())
     tools = (tool for one in names for tool in TEST_TOOLS.get(one, "").split())
     session.install("pytest", "hypothesis", *tools)
-    # Tests word their rows with this plugin. Its dependencies would hide undeclared ones.
-    session.install("--no-deps", FOLDERS["zlavi-tasks"])
-    # They read their files with this one.
-    session.install(*_third_party("zlavi-tables"))
-    session.install("--no-deps", FOLDERS["zlavi-tables"])
+    # Tests read, word and fuse their rows with these plugins. The data sets' downloader is left
+    # out, since its dependencies would hide undeclared ones.
+    session.install("emoji", *_third_party("zlavi-tables"))
+    session.install(
+        "--no-deps", *(FOLDERS[f"zlavi-{one}"] for one in ("tables", "tasks", "fusion"))
+    )
     folders = dict.fromkeys(folder for name in names for folder in _test_folders(name))
     absent = [one for one in GENERATORS if f"zlavi-{one.replace('_', '-')}" not in names]
     session.run(

@@ -23,7 +23,7 @@ class Replay:
 
     def __init__(self, data: Path, task: str) -> None:
         """`data` holds benchmarks/ and published-scores/."""
-        settings = zlavi.Settings.from_preset("paper", data_dir=data / "benchmarks")
+        settings = zlavi.Registry().settings("paper", data_dir=data / "benchmarks")
         registry, context = zlavi.Registry.installed(), zlavi.Context(settings)
         self._task = registry.build("task", task, zlavi.Task, context)
         self._fuser = registry.build("fuser", "paper", zlavi.Fuser, context)

@@ -24,12 +24,12 @@ def test_one_call_classifies_texts():
 
 
 @pytest.mark.parametrize("texts", [[], [""]])
-@pytest.mark.parametrize("adapt", [False, True])
+@pytest.mark.parametrize("adapt", [False, pytest.param(True, marks=pytest.mark.integration)])
 def test_nothing_to_score(toy_solver, texts, adapt):
     assert toy_solver(adapt=adapt).solve(texts, ["a", "b"], task="plain").items == len(texts)
 
 
-@pytest.mark.parametrize("adapt", [False, True])
+@pytest.mark.parametrize("adapt", [False, pytest.param(True, marks=pytest.mark.integration)])
 def test_gold_labels_change_no_answer(toy_solver, rows, labels, adapt):
     unlabelled = [{"id": row["id"], "text": row["text"]} for row in rows]
     misled = [row | {"label": labels[0]} for row in rows]
@@ -98,6 +98,7 @@ def test_a_costly_scorer_sees_only_the_options_in_doubt(toy_solver):
         assert everything.skipped["overlap:entailment"] == {"rows": 0, "options": 0}
 
 
+@pytest.mark.integration
 def test_examples_fit_the_fuser_and_travel_with_it(toy_solver, rows, labels):
     result = toy_solver(fuser="paper").solve(["red"], labels, task="plain", examples=rows)
     assert result.config.fuser_options["weight"] is not None

@@ -26,7 +26,7 @@ class Fuser(Component, ABC):
     def beliefs(self, scores: Scores) -> Beliefs:
         """By default some option always fits. With several, so does any half as likely as it."""
         shares = self.fuse(scores)
-        alone = shares / (shares + shares.max(axis=1, keepdims=True) / 2)
+        alone = 2 / 3 * shares / shares.max(axis=1, keepdims=True)
         return Beliefs(np.where(scores.independent[:, None], alone, shares), np.ones(len(shares)))
 
     def margin(self, card: Card, kind: str, options: int) -> float:
