@@ -130,7 +130,7 @@ def _variations(
         yield TuningSet(source, [_one_or_not(item, items, draw) for item in items[::4]])
         joined = [_joined(draw.sample(items, count)) for count in [1, 2, 2, 3] * (len(items) // 12)]
         yield TuningSet(
-            source, _with_strangers(joined, others[: len(joined) // 10], right=()), multi_label=True
+            source, _with_strangers(joined, others[: len(joined) // 4], right=()), multi_label=True
         )
         yield TuningSet(source, [_one_or_none(item, items, draw) for item in items[::2]])
 

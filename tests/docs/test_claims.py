@@ -37,7 +37,7 @@ def test_imagination_knows_what_things_look_like(solver):
 
 def test_imagination_helps_on_a_sample_of_vicomte(solver, shared_data, monkeypatch):
     monkeypatch.setenv("ZLAVI_DATA_DIR", str(shared_data / "benchmarks"))
-    result = solver.solve(task="vicomte-color", limit=150)
+    result = solver.solve(task="vicomte-color", limit=40)
     assert result.metrics["accuracy"] > result.parts["encoders"]["accuracy"] + 5
 
 

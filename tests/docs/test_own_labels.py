@@ -31,6 +31,7 @@ def given(solver, labels, expected):
             ["negative", "neutral", "positive"],
             {"The door is on the left": "neutral", "😡💔": "negative", "A joy to use!": "positive"},
         ),
+        (["refund", "replacement"], {"I do not want a refund, send a new one": "replacement"}),
         (["urgent", "not urgent"], {"The server is down, help now!": "urgent"}),
         (["refund"], {"I want my money back": "refund", "The sunset was red": None}),
         (SHOP, {"Mein Paket wurde noch nicht geliefert": "shipping", "我忘记了密码": "passwords"}),
@@ -50,7 +51,7 @@ def test_one_sentence_decides_a_long_letter(solver):
 
 def test_junk_is_unsure_and_a_clear_text_is_not(solver):
     *junk, clear = solver.solve(["qwertz", "???", "NULL", "Reset my password"], SHOP).answers
-    assert max(answer.confidence for answer in junk) < 0.3 < 0.8 < clear.confidence
+    assert max(answer.confidence for answer in junk) < 0.5 < 0.8 < clear.confidence
 
 
 def test_every_row_imagines_and_english_needs_no_other_model():

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 import zlavi
 from zlavi_tasks import names, published, texts, tuned
 from zlavi_tasks.opposites import Opposites
-from zlavi_tasks.plan import Plan, Planner
+from zlavi_tasks.plan import MOST_OPPOSED_LABELS, Plan, Planner
 
 _MOST_WORDS_IN_A_LABEL = 4
 
@@ -40,6 +40,9 @@ class Topic(_Kind):
         )
         if kind in ("rating", "opposed") and texts.has_negation(row.text):
             kind = f"negated {kind}"
+        few = 2 <= len(row.options) <= MOST_OPPOSED_LABELS
+        if kind == "topic" and few and texts.refuses(row.text, row.options):
+            kind = "negated opposed"
         return replace(question, kind=kind, scheme=scheme)
 
     def with_pictured_side(self, question: zlavi.Question) -> zlavi.Question:

@@ -24,6 +24,8 @@ _LEAST_OVERLAP = 0.4
 """How much of a difference's length must lie in the span of the known ones."""
 _LEAST_LIKENESS = 0.43
 """Opposites are alike in all but one way. "Praise" and "faulty product" differ in that one too."""
+_CLOSE, _LEAST_OVERLAP_IF_CLOSE = 0.7, 0.3
+"""Labels that an encoder can hardly tell apart need less to count as opposites."""
 
 
 @dataclass
@@ -40,7 +42,8 @@ class Opposites:
             difference = zlavi.unit(vectors[one] - vectors[other])
             overlap = float(np.linalg.norm(self._span @ difference))
             likeness = float(vectors[one] @ vectors[other])
-            if overlap >= _LEAST_OVERLAP and likeness >= _LEAST_LIKENESS:
+            least = _LEAST_OVERLAP_IF_CLOSE if likeness >= _CLOSE else _LEAST_OVERLAP
+            if overlap >= least and likeness >= _LEAST_LIKENESS:
                 found[one, other] = overlap
         return max(found, key=found.__getitem__, default=None)
 

@@ -8,7 +8,7 @@ import zlavi
 from zlavi_tasks import names
 from zlavi_tasks.opposites import Opposites
 
-_MOST_OPPOSED_LABELS = 8
+MOST_OPPOSED_LABELS = 8
 """Among more, two opposites are a small part of the question, and not worth a larger model."""
 _MOST_NAMED = 4
 
@@ -63,7 +63,7 @@ class Planner:
 
     def _opposed(self, labels: tuple[str, ...], rest: list[int]) -> tuple[int, int] | None:
         named = [index for index in range(len(labels)) if index not in rest]
-        if not self.opposites or not 2 <= len(named) <= _MOST_OPPOSED_LABELS:
+        if not self.opposites or not 2 <= len(named) <= MOST_OPPOSED_LABELS:
             return None
         pair = self.opposites.among([names.spelt(labels[index]) for index in named])
         return pair and (named[pair[0]], named[pair[1]])

@@ -1,6 +1,7 @@
 """Texts as people write them, made into what a model can read."""
 
 import re
+from collections.abc import Sequence
 
 _QUOTED_LINE = re.compile(r"^[ \t]*>.*\n?", re.MULTILINE)
 # What mail programs put above the message that is being answered.
@@ -18,6 +19,10 @@ _SKIN_TONE = re.compile("[\U0001f3fb-\U0001f3ff]")
 _NEGATION = re.compile(
     r"\b(?:not|no|never|nothing|neither|nor|hardly|cannot)\b|n['\u2019]t\b", re.IGNORECASE
 )
+_REFUSED_WORD = re.compile(
+    r"\b(?:do not|don['\u2019]?t|no longer) (?:(?:want|wish|need) (?:to |an? |the |any )?)?(\w+)",
+    re.IGNORECASE,
+)
 _OPEN_STEM = re.compile(
     r"(?:[?:]\W*|\.{3}|\b(?:a|an|the|of|to|in|on|by|for|from|with|as|is|are|be|because|that))$|__",
     re.IGNORECASE,
@@ -32,6 +37,12 @@ def readable(text: str) -> str:
 def has_negation(text: str) -> bool:
     """Whether a word in it could turn its meaning round, which encoders tend to miss."""
     return bool(_NEGATION.search(text))
+
+
+def refuses(text: str, labels: Sequence[str]) -> bool:
+    """Whether it turns one of the labels down by name, as in "I don't want a refund"."""
+    refused = {word.casefold() for word in _REFUSED_WORD.findall(text)}
+    return bool(refused) and any(label.casefold().split()[0] in refused for label in labels)
 
 
 def asks(text: str) -> bool:
