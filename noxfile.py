@@ -27,8 +27,8 @@ TEST_TOOLS = {
 }
 """What a distribution's tests need beside pytest and hypothesis."""
 GENERATORS = ["diffusion", "dalle_mini"]
-EXAMPLE = ["solve", "The striker scored twice in the final"]
-EXAMPLE += ["--label", "sport", "--label", "politics", "--label", "cooking"]
+EXAMPLE = ["solve", "The river burst its banks after days of rain"]
+EXAMPLE += ["--label", "sport", "--label", "weather", "--label", "cooking"]
 
 
 def _each(name: str, values: list[str]) -> Callable[[Any], Any]:
@@ -86,8 +86,8 @@ def installs(session: nox.Session, source: str, installer: str) -> None:
         zlavi = programs / "zlavi"
         session.run(zlavi, *EXAMPLE, env=clean, external=True)
         session.run(zlavi, *EXAMPLE, "--output", "answer.jsonl", env=clean, external=True)
-        if json.loads(Path("answer.jsonl").read_bytes())["answer"] != "sport":
-            session.error("The example's answer is not sport.")
+        if json.loads(Path("answer.jsonl").read_bytes())["answer"] != "weather":
+            session.error("The example's answer is not weather.")
 
 
 @nox.session

@@ -110,6 +110,19 @@ def _with_roles(run: zlavi.Result, roles: list[str]) -> list[str]:
     return [name for name, card in run.config.scorers.items() if card.role in roles]
 
 
+def sides() -> Iterator[Line]:
+    """Picturing the text or the labels, with the pictograms and with a folder of photographs."""
+    for source, imaginer in {
+        "Pictograms": "pictograms",
+        "Photos": f"gallery:{_data()}/photos",
+    }.items():
+        for side in ("text", "labels"):
+            solver = _solver(imaginers=imaginer, picture=side, on_demand=False)
+            runs = [solver.solve(task=task, limit=_SAMPLE) for task in ("ag-news", "situation")]
+            cells = [(run.parts["pictures"], run.metrics) for run in runs]
+            yield f"{source}, {side}", [one["accuracy"] for pair in cells for one in pair]
+
+
 def english() -> Iterator[Line]:
     """The English label sets, a line each, and their mean."""
     table = []
@@ -177,7 +190,7 @@ def show(table: Iterable[Line], columns: list[str]) -> None:
 
 TABLES = {
     table.__name__: table
-    for table in (default, contributions, best, english, others, paper_sbert, replayed)
+    for table in (default, contributions, best, sides, english, others, paper_sbert, replayed)
 }
 COLUMNS = {
     "english": [
@@ -188,6 +201,7 @@ COLUMNS = {
         "F1, shipped weights",
     ],
     "others": ["%"],
+    "sides": ["AG News, pictures alone", "Fused", "Situation, pictures alone", "Fused"],
 }
 
 

@@ -17,7 +17,6 @@ NOT_RUN = (
     "synthesis",
     "--scorer",
     "--vision",
-    "--examples",
 )
 
 

@@ -219,6 +219,8 @@ class Solver:
         self._pipeline = Pipeline(settings, self.registry, self.progress)
         self._build = partial(self.registry.build, context=self._pipeline.context)
         self._fuser = self._build("fuser", settings.fuser, Fuser)
+        self._tasks: dict[str, Task] = {}
+        """Kept between calls, with what they have made of the labels."""
         executor = settings.executor
         self._executor = self._build("executor", executor, Executor) if executor else None
 
@@ -236,7 +238,10 @@ class Solver:
         default = catalogue()["default_task"]
         if not name and default not in self.registry.names("task"):
             return Unworded()
-        return self._build("task", name or default, Task)
+        name = name or default
+        if name not in self._tasks:
+            self._tasks[name] = self._build("task", name, Task)
+        return self._tasks[name]
 
     def _inputs(
         self, task: Task, data: reading.Data | None, labels: reading.Labels | None, request: Request
@@ -302,7 +307,7 @@ class Solver:
     def _batches(self, scoring: Scoring, job: Job, source: reading.Source) -> Iterator[Batch]:
         first, items = spy(source.items)
         for plan in filter(None, map(scoring.plan, first)):
-            self.progress.notice(plan)
+            self.progress.notice_once(plan)
         batches = scoring.batches(items, job, source.size)
         return with_forecast(batches, source.size, self.progress)
 

@@ -12,6 +12,7 @@ _EARLIER_MAIL = re.compile(
 _ATTRIBUTION = re.compile(
     r"^(?:On|Am|Le|El) .{0,200}\s?(?:wrote|schrieb.*|écrit|escribió) ?:\s*$", re.MULTILINE
 )
+_ENDING = 40
 _LEAST_OWN_WORDS = 3
 # Outside these blocks there are no emoji, and the library's tables need not be loaded.
 _PICTOGRAPH = re.compile("[\u203c-\u3299\U0001f000-\U0001faff]")
@@ -24,7 +25,7 @@ _REFUSED_WORD = re.compile(
     re.IGNORECASE,
 )
 _OPEN_STEM = re.compile(
-    r"(?:[?:]\W*|\.{3}|\b(?:a|an|the|of|to|in|on|by|for|from|with|as|is|are|be|because|that))$|__",
+    r"(?:[?:]\W*|\.{3}|\b(?:a|an|the|of|to|in|on|by|for|from|with|as|is|are|be|because|that))$",
     re.IGNORECASE,
 )
 
@@ -47,7 +48,7 @@ def refuses(text: str, labels: Sequence[str]) -> bool:
 
 def asks(text: str) -> bool:
     """Whether it ends in a question, or is a sentence for an option to complete."""
-    return bool(_OPEN_STEM.search(text))
+    return "__" in text or bool(_OPEN_STEM.search(text[-_ENDING:]))
 
 
 def _own_words(text: str) -> str:
