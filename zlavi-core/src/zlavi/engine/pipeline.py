@@ -25,6 +25,7 @@ from zlavi.data.settings import Settings, catalogue
 from zlavi.engine.batches import Job, Scored
 from zlavi.engine.cascade import stages, worth_asking
 from zlavi.engine.probe import measure_spread
+from zlavi.engine.threads import one_numpy_thread
 from zlavi.storage.cache import Cache
 
 
@@ -81,7 +82,7 @@ class Pipeline:
             multi_label=self.context.settings.multi_label,
         )
         scored = Scored(scores)
-        with self.lock:
+        with self.lock, one_numpy_thread():
             focused = questions
             for scorer in self.scorers if questions else ():
                 with scored.timing(scorer.name):
