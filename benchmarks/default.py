@@ -21,7 +21,9 @@ def against_peers() -> Iterator[Line]:
     classify = pipeline("zero-shot-classification", "facebook/bart-large-mnli")
     classify("Warm up", ["a", "b"])
     sizes = {size: timed(classify, texts[-1:], labels, batch_size=size)[0] for size in (1, 4, 11)}
-    few = texts[:_PIPELINE_ROWS]
+    # Evenly spread by length, so that so few texts are as long as all of them.
+    step = len(texts) // _PIPELINE_ROWS
+    few = sorted(texts, key=len)[step // 2 :: step]
     seconds, _ = timed(classify, few, labels, batch_size=min(sizes, key=sizes.get))
     yield _line("Situation", "Zero-shot pipeline", len(few) / seconds, "", situation)
 
