@@ -106,9 +106,10 @@ def _minimise(
         numbers = iter(values.tolist())
         return [{name: next(numbers) for name in terms} for terms in start]
 
+    def loss_at(values: Floats) -> float:
+        return loss(sections_of(values))
+
     first = np.array([value for terms in start for value in terms.values()])
     free: list[Bound] = [(None, None)] * (len(first) - len(bounds))
-    found = minimize(
-        lambda values: loss(sections_of(values)), first, bounds=[*bounds, *free], tol=1e-6
-    )
+    found = minimize(loss_at, first, bounds=[*bounds, *free], tol=1e-6)
     return sections_of(found.x.round(3))
