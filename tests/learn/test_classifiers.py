@@ -7,10 +7,12 @@ import sys
 import zipfile
 from dataclasses import dataclass
 
+import msgspec
 import numpy as np
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
+from msgspec.structs import replace
 from scipy.sparse import csr_array
 from sklearn.feature_extraction.text import TfidfTransformer
 from sklearn.linear_model import Ridge
@@ -131,11 +133,18 @@ def test_damage_is_refused_or_harmless(saved, place, cut):
         assert found.answers == zlavi.load_classifier(saved).solve("purr").answers
 
 
+def test_a_member_that_the_archive_has_lost_is_missed(saved):
+    saved.write_bytes(saved.read_bytes().replace(b"matrix.npy", b"matrix.np_"))
+    with pytest.raises(zlavi.StorageError, match="Cannot read .*matrix.npy"):
+        zlavi.load_classifier(saved)
+
+
 def test_a_newer_format_and_a_pickle_are_refused(saved):
     header, _ = archive.read(saved)
-    archive.write(saved, header, {})
-    with zipfile.ZipFile(saved, "a") as file, file.open("matrix.npy", "w") as member:
-        np.save(member, np.array([print]))
+    with zipfile.ZipFile(saved, "w") as file:
+        file.writestr("classifier.json", msgspec.json.encode(replace(header, arrays=("matrix",))))
+        with file.open("matrix.npy", "w") as member:
+            np.save(member, np.array([print]))
     with pytest.raises(zlavi.StorageError, match="Object arrays cannot be loaded"):
         zlavi.load_classifier(saved)
     with zipfile.ZipFile(saved, "w") as file:

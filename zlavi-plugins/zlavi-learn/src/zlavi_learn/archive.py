@@ -66,6 +66,8 @@ class Header(Struct, frozen=True, kw_only=True):
     validation: zlavi.Validation | None = None
     compact: Distillation | None = None
     versions: dict[str, str] = {}
+    arrays: tuple[str, ...] = ()
+    """Their names, since no checksum covers the archive's own list of members."""
 
     @classmethod
     def of(cls, lesson: zlavi.Lesson, solver: zlavi.Solver) -> Self:
@@ -88,6 +90,7 @@ def portable(settings: zlavi.Settings) -> zlavi.Settings:
 
 def write(path: Path, header: Header, arrays: Arrays) -> None:
     """The same classifier always gives the same bytes."""
+    header = replace(header, arrays=tuple(arrays))
     with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
         with archive.open(_HEADER, "w") as file:
             file.write(msgspec.json.format(msgspec.json.encode(header, enc_hook=os.fspath)))
@@ -107,9 +110,8 @@ def read(path: Path) -> tuple[Header, Arrays]:
             raise zlavi.StorageError(
                 f"{path} has classifier format {version}: upgrade zlavi to read it."
             )
-        names = [name for name in archive.namelist() if name.endswith(".npy")]
-        arrays = {name.removesuffix(".npy"): _array(archive.read(name)) for name in names}
-        return msgspec.json.decode(text, type=Header), arrays
+        header = msgspec.json.decode(text, type=Header)
+        return header, {name: _array(archive.read(f"{name}.npy")) for name in header.arrays}
 
 
 def _array(data: bytes) -> NDArray[Any]:

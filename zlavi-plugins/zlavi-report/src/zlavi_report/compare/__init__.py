@@ -20,7 +20,7 @@ def analyse(runs: Mapping[str, zlavi.Result], control: str | None = None) -> Com
         raise zlavi.InputError(f"No run has the language scorer {control!r}. They have: {held}.")
     tables: list[Table] = []
     gains: list[Table] = []
-    pools: list[pictures.Pool] = []
+    pools: list[pictures.RunPictures] = []
     for dataset in datasets:
         tables += results.runs(dataset), results.scorers(dataset), results.imagination(dataset)
         gains.append(complementarity.gain(dataset, control or _PAPERS_CONTROL))

@@ -16,7 +16,7 @@ _COUNTS = (1, 2, 3, 5, 10, 15, 20, 30, 50, 75, 100, 200, 500)
 _PLOTTED = ("accuracy", "f1", "spearman", "accuracy with language")
 
 
-class Pool:
+class RunPictures:
     """Every candidate picture of a run."""
 
     def __init__(self, run: Run, scorer: Voter) -> None:
@@ -59,14 +59,14 @@ class Pool:
         return [scores[index] for index in ranked[: self.keep]]
 
 
-def pools(dataset: Dataset) -> Iterator[Pool]:
+def pools(dataset: Dataset) -> Iterator[RunPictures]:
     """The candidates of each run that kept any. Runs with the same pictures count once."""
     for run, voter in dataset.voters.values():
-        if voter.card.role == "pictures" and (pool := Pool(run, voter)).keep:
+        if voter.card.role == "pictures" and (pool := RunPictures(run, voter)).keep:
             yield pool
 
 
-def ablation(dataset: Dataset, pool: Pool) -> Table:
+def ablation(dataset: Dataset, pool: RunPictures) -> Table:
     """Tables 5 and 11. A run without the control borrows it from a paired run."""
     controls = [
         voter
@@ -85,7 +85,7 @@ def ablation(dataset: Dataset, pool: Pool) -> Table:
     return Table("ablation", pool.run.name, title, "pictures", rows if len(rows) > 1 else {}, chart)
 
 
-def curve(pool: Pool) -> Table:
+def curve(pool: RunPictures) -> Table:
     """Figure 6: the metrics as each imaginer offers more candidates."""
     counts = [count for count in _COUNTS if count < pool.most_candidates] + [pool.most_candidates]
     rows = {str(count): _measured(pool, pool.voter(pool.imaginers, count)) for count in counts}
@@ -94,7 +94,7 @@ def curve(pool: Pool) -> Table:
     return Table("candidates", pool.run.name, title, "candidates per imaginer", rows, chart)
 
 
-def shares(all_pools: Sequence[Pool]) -> Table:
+def shares(all_pools: Sequence[RunPictures]) -> Table:
     """Figure 5: each imaginer's share of the kept pictures, over the distinct pictured texts."""
     rows: dict[str, Cells] = {}
     imaginers: dict[str, None] = {}
@@ -110,7 +110,7 @@ def shares(all_pools: Sequence[Pool]) -> Table:
     return Table("share", "", "Each imaginer's share of the top K", "run", rows, chart)
 
 
-def _measured(pool: Pool, voter: Voter) -> Cells:
+def _measured(pool: RunPictures, voter: Voter) -> Cells:
     run, rows = pool.run, voter.scores.keys() & pool.texts.keys()
     cells = measures(run.alone(voter, rows))
     if rows and run.language:
