@@ -37,6 +37,8 @@ class Opposites:
     def among(self, labels: Sequence[str]) -> tuple[int, int] | None:
         """The indices of the two labels that are most clearly opposites, if any are."""
         vectors = self._embed(labels)
+        if vectors.shape[1] < 10 * len(_KNOWN):  # In so few dimensions, anything overlaps them.
+            return None
         found = {}
         for one, other in combinations(range(len(labels)), 2):
             difference = zlavi.unit(vectors[one] - vectors[other])
