@@ -105,6 +105,12 @@ def test_in_bf16_the_noise_passes_through_a_unet_unrounded(stable_diffusion, tmp
 
 @pytest.mark.parametrize("precision", ["bf16", "fp16"])
 def test_sdxl_takes_a_tiny_decoder_in_16_bits(tmp_path, precision):
+    noises = [
+        torch.randn(64, generator=torch.Generator().manual_seed(0), dtype=dtype).float()
+        for dtype in (torch.float16, torch.float32)
+    ]
+    if precision == "fp16" and not torch.allclose(*noises, atol=0.01):
+        pytest.skip("this torch draws other noise from a seed in fp16")
     folder = random_diffusers.save_sdxl(tmp_path / "sdxl")
     options = {"steps": 1, "decoder": str(random_diffusers.save_tiny_decoder(tmp_path / "tiny"))}
     [exact] = synthesis(folder, options).draw(PROMPTS[:1])

@@ -210,7 +210,7 @@ def test_size(saved):
         ("a.jsonl", r'{"text": "\ud83d\ude00 \ud83d"}', "line 1: .* lone surrogate"),
         ("a.jsonl", '{"text": "", "x": ' + "[" * 64 + "]" * 64 + "}", "limit of 64 levels"),
         pytest.param("a.json", "[" * 100_000, "limit of 64 levels", id="bottomless"),
-        ("a.json", '[\n"cat",\n"dog",\n]', "line 4: .* is not valid JSON"),
+        ("a.json", '[\n"cat",\n"dog"\n"ant"]', "line 4: .* is not valid JSON"),
         ("a.json", '{"text": "cat"}\n{"text": "dog"}', "name the file .jsonl"),
         ("a.json", "12", "should hold texts or rows"),
         ("a.xlsx", PLAIN, "as an Excel workbook"),
