@@ -13,7 +13,7 @@ TEXTS = [
     "The striker scored twice in the final.",
     "  WHAT?!  e-mail: a@b.org, 3.5% off <b> 1/2\n(today only)  ",
     "Café naïve — “über” 猫 🐈 l'été",
-    "word " * 200,
+    " ".join(f"On day {day} the river rose and more roads were closed." for day in range(20)),
 ]
 
 
@@ -37,19 +37,21 @@ def plain(name, limit):
         "sentence-transformers/all-MiniLM-L6-v2",
         "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
         "intfloat/e5-small-v2",
+        "sentence-transformers/all-mpnet-base-v2",
         pytest.param(SIGLIP, marks=pytest.mark.integration),
     ],
 )
 @torch.inference_mode()
 def test_it_equals_transformers(name):
-    counts, expected, size = plain(name, 64)
+    limit = 64 if name == SIGLIP else 160
+    counts, expected, size = plain(name, limit)
     least_cosines = {Runtime("cpu", "fp32"): 0.99999}
     if quantising.can_quantise():
         least_cosines[Runtime("cpu", "fp32", int8=True)] = 0.97
     for runtime, least in least_cosines.items():
         lean = LeanText.of(Checkpoint.locate(name), runtime, zlavi.Progress())
         assert (lean.count_tokens(TEXTS), lean.count_parameters()) == (counts, size)
-        assert torch.cosine_similarity(lean.encode(TEXTS, 64), expected).min() > least
+        assert torch.cosine_similarity(lean.encode(TEXTS, limit), expected).min() > least
 
 
 @pytest.mark.skipif(not quantising.can_quantise(), reason="this processor has no int8 kernels")

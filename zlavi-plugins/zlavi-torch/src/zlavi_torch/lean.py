@@ -7,6 +7,7 @@ import math
 import string
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import zlavi
@@ -19,11 +20,12 @@ if TYPE_CHECKING:
     import torch
 
 # Only for these is it tested that the tokens and embeddings are those of transformers.
-_TESTED = {
-    "sentence-transformers/all-MiniLM-L6-v2",
-    "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
-    "intfloat/e5-small-v2",
-    "google/siglip-base-patch16-224",
+_FAMILIES = {
+    "sentence-transformers/all-MiniLM-L6-v2": "bert",
+    "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2": "bert",
+    "intfloat/e5-small-v2": "bert",
+    "sentence-transformers/all-mpnet-base-v2": "mpnet",
+    "google/siglip-base-patch16-224": "siglip",
 }
 # A SigLIP checkpoint leaves these to its class.
 _SIGLIP = {
@@ -49,16 +51,18 @@ class LeanText:
         cls, checkpoint: Checkpoint, runtime: Runtime, progress: zlavi.Progress
     ) -> LeanText | None:
         """None for any other model."""
-        return cls(checkpoint, runtime, progress) if checkpoint.name in _TESTED else None
+        return cls(checkpoint, runtime, progress) if checkpoint.name in _FAMILIES else None
 
     @property
     def limit(self) -> int:
         """The most tokens that it can read."""
-        return int(self._config["max_position_embeddings"])
+        # MPNet keeps two positions for padding.
+        return int(self._config["max_position_embeddings"]) - 2 * (self._family == "mpnet")
 
     def count_parameters(self) -> int:
         """Those of the whole checkpoint."""
-        slices = map(self._file.get_slice, self._file.keys())
+        file = self._open()
+        slices = map(file.get_slice, file.keys())
         return sum(math.prod(one.get_shape()) for one in slices if "F" in one.get_dtype())
 
     def count_tokens(self, texts: list[str]) -> list[int]:
@@ -67,11 +71,11 @@ class LeanText:
         return [len(encoding) for encoding in self._tokenize(texts)]
 
     def encode(self, texts: list[str], limit: int) -> torch.Tensor:
-        """A vector for each text, not yet of length one. BERT's is the sum over its tokens."""
+        """A vector for each text, not yet of length one. An encoder's sums its tokens."""
         self._tokenizer.enable_truncation(limit)
         rows = [encoding.ids for encoding in self._tokenize(texts)]
         device, padding = self.runtime.device, self._config["pad_token_id"]
-        if self._is_siglip:
+        if self._family == "siglip":
             full = [row + [padding] * (limit - len(row)) for row in rows]
             embeddings: torch.Tensor = self._network(padded(full, padding, device))
             return embeddings
@@ -80,13 +84,13 @@ class LeanText:
         return (states.float() * mask[..., None]).sum(dim=1)
 
     def _tokenize(self, texts: list[str]) -> list[tokenizers.Encoding]:
-        if self._is_siglip:
+        if self._family == "siglip":
             texts = [text.translate(_NO_PUNCTUATION) for text in texts]
         return self._tokenizer.encode_batch_fast(texts)
 
     @property
-    def _is_siglip(self) -> bool:
-        return "siglip" in self.checkpoint.name
+    def _family(self) -> str:
+        return _FAMILIES[self.checkpoint.name]
 
     @cached_property
     def _config(self) -> dict[str, Any]:
@@ -94,7 +98,7 @@ class LeanText:
             config: dict[str, Any] = json.loads(
                 (self.checkpoint.folder() / "config.json").read_bytes()
             )
-        return _SIGLIP | config["text_config"] if self._is_siglip else config
+        return _SIGLIP | config["text_config"] if self._family == "siglip" else config
 
     @cached_property
     def _tokenizer(self) -> tokenizers.Tokenizer:
@@ -107,21 +111,29 @@ class LeanText:
         return tokenizer
 
     @cached_property
-    def _file(self) -> Any:
+    def _weights(self) -> Path:
+        return self.checkpoint.with_weights(self.progress) / "model.safetensors"
+
+    def _open(self) -> Any:
         from safetensors import safe_open
 
-        folder = self.checkpoint.with_weights(self.progress)
         with self.checkpoint.explaining():
-            return safe_open(folder / "model.safetensors", "pt")
+            return safe_open(self._weights, "pt")
+
+    def _tensor(self, name: str) -> torch.Tensor:
+        """Each has a mapping of its own, so that its pages are freed once it has been copied."""
+        tensor: torch.Tensor = self._open().get_tensor(name)
+        return tensor
 
     @cached_property
     def _network(self) -> torch.nn.Module:
-        from zlavi_torch.towers import Bert, Parts, SiglipText
+        from zlavi_torch.towers import Bert, Mpnet, Parts, SiglipText
 
-        parts = Parts(self._file.get_tensor, self._config, self.runtime.dtype)
+        architecture = {"bert": Bert, "mpnet": Mpnet, "siglip": SiglipText}[self._family]
+        self._open()  # Any download comes first, with its own bar.
         with (
             self.checkpoint.explaining(),
             self.progress.track(f"Loading {self.checkpoint.name}", None),
         ):
-            network = SiglipText(parts) if self._is_siglip else Bert(parts)
+            network = architecture(Parts(self._tensor, self._config, self.runtime.dtype))
             return self.runtime.prepare(network, quantised=self.runtime.int8)

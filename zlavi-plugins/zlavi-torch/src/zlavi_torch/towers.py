@@ -1,13 +1,15 @@
-"""BERT and SigLIP's text tower, for inference only. Tests hold them to transformers' outputs."""
+"""BERT, MPNet and SigLIP's text tower, for inference only. Tests hold them to transformers'."""
 
-from collections.abc import Callable, Mapping
-from typing import Any, Literal
+import math
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, Literal, NamedTuple
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
 from zlavi_torch.packing import fuse_gelu
+from zlavi_torch.quantising import QuantisedLinear
 
 Weights = Callable[[str], Tensor]
 """A checkpoint's tensors by name."""
@@ -40,7 +42,7 @@ class Parts:
         table: nn.Embedding = nn.Embedding.from_pretrained(self.weights(f"{name}.weight"))
         return table
 
-    def _joined(self, names: tuple[str, ...] | list[str], part: str) -> nn.Parameter:
+    def _joined(self, names: Sequence[str], part: str) -> nn.Parameter:
         tensors = [self.weights(f"{name}.{part}").to(self.dtype) for name in names]
         return nn.Parameter(torch.cat(tensors), requires_grad=False)
 
@@ -72,52 +74,101 @@ class Perceptron(nn.Module):
 
     def forward(self, states: Tensor) -> Tensor:
         """A packed layer applies the GELU itself."""
-        fused = fuse_gelu(self.up, self.gelu)
-        hidden = self.up(states)
-        outputs: Tensor = self.down(
-            hidden if fused else functional.gelu(hidden, approximate=self.gelu)
-        )
+        if fuse_gelu(self.up, self.gelu):
+            hidden = self.up(states)
+        else:
+            # torch's tanh form takes four times as long, and differs by less than int8 rounds.
+            form = "none" if isinstance(self.up, QuantisedLinear) else self.gelu
+            hidden = functional.gelu(self.up(states), approximate=form)
+        outputs: Tensor = self.down(hidden)
         return outputs
 
 
-class Bert(nn.Module):
-    """Gives the last layer's states."""
+class _AttentionNames(NamedTuple):
+    projections: tuple[str, str, str]
+    merge: str
+    norm: str
 
-    def __init__(self, parts: Parts) -> None:
-        """Every token has the first type."""
+
+class Encoder(nn.Module):
+    """What BERT and MPNet share. They differ only in how they tell positions."""
+
+    def __init__(self, parts: Parts, names: _AttentionNames) -> None:
+        """`names` are those within each layer's attention."""
         super().__init__()
         self.dtype = parts.dtype
         self.words = parts.table("embeddings.word_embeddings")
         self.places = parts.table("embeddings.position_embeddings")
-        self.types = parts.table("embeddings.token_type_embeddings")
         self.norm = parts.norm("embeddings.LayerNorm")
-        names = (f"encoder.layer.{n}" for n in range(parts.config["num_hidden_layers"]))
-        self.layers = nn.ModuleList(self._layer(parts, name) for name in names)
+        layers = (f"encoder.layer.{n}" for n in range(parts.config["num_hidden_layers"]))
+        self.layers = nn.ModuleList(self._layer(parts, layer, names) for layer in layers)
 
-    def forward(self, ids: Tensor, mask: Tensor) -> Tensor:
-        """`mask` is false for padding."""
-        embedded = self.words(ids) + self.places.weight[: ids.shape[1]] + self.types.weight[0]
+    def encode(self, embedded: Tensor, mask: Tensor) -> Tensor:
+        """The last layer's states. `mask` is as torch's attention takes it."""
         states: Tensor = self.norm(embedded.to(self.dtype))
         layer: Any
         for layer in self.layers:
             attention, first_norm, perceptron, second_norm = layer
-            states = first_norm(attention(states, mask[:, None, None]).add_(states))
+            states = first_norm(attention(states, mask).add_(states))
             states = second_norm(perceptron(states).add_(states))
         return states
 
     @staticmethod
-    def _layer(parts: Parts, name: str) -> nn.ModuleList:
-        project = parts.linear(
-            *(f"{name}.attention.self.{one}" for one in ("query", "key", "value"))
-        )
-        merge = parts.linear(f"{name}.attention.output.dense")
+    def _layer(parts: Parts, name: str, names: _AttentionNames) -> nn.ModuleList:
+        project = parts.linear(*(f"{name}.attention.{one}" for one in names.projections))
+        merge = parts.linear(f"{name}.attention.{names.merge}")
         up, down = parts.linear(f"{name}.intermediate.dense"), parts.linear(f"{name}.output.dense")
         return nn.ModuleList([
             Attention(project, merge, parts.config["num_attention_heads"]),
-            parts.norm(f"{name}.attention.output.LayerNorm"),
+            parts.norm(f"{name}.attention.{names.norm}"),
             Perceptron(up, down, "none"),
             parts.norm(f"{name}.output.LayerNorm"),
         ])  # fmt: skip
+
+
+class Bert(Encoder):
+    """Gives the last layer's states."""
+
+    def __init__(self, parts: Parts) -> None:
+        """Every token has the first type."""
+        projections = "self.query", "self.key", "self.value"
+        super().__init__(parts, _AttentionNames(projections, "output.dense", "output.LayerNorm"))
+        self.types = parts.table("embeddings.token_type_embeddings")
+
+    def forward(self, ids: Tensor, mask: Tensor) -> Tensor:
+        """`mask` is false for padding."""
+        embedded = self.words(ids) + self.places.weight[: ids.shape[1]] + self.types.weight[0]
+        return self.encode(embedded, mask[:, None, None])
+
+
+class Mpnet(Encoder):
+    """Gives the last layer's states. Each head has a bias for the distance between two tokens."""
+
+    _FIRST_PLACE = 2
+    _BUCKETS, _EXACT, _FARTHEST = 16, 8, 128
+
+    def __init__(self, parts: Parts) -> None:
+        """All layers share the biases."""
+        projections = "attn.q", "attn.k", "attn.v"
+        super().__init__(parts, _AttentionNames(projections, "attn.o", "LayerNorm"))
+        self.distances = parts.table("encoder.relative_attention_bias")
+
+    def forward(self, ids: Tensor, mask: Tensor) -> Tensor:
+        """`mask` is false for padding."""
+        places = torch.arange(ids.shape[1], device=ids.device)
+        embedded = self.words(ids) + self.places(places + self._FIRST_PLACE)
+        biases = self.distances(self._buckets(places - places[:, None])).permute(2, 0, 1)
+        masked = biases.to(self.dtype).where(mask[:, None, None], -torch.inf)
+        return self.encode(embedded, masked.contiguous())
+
+    def _buckets(self, offsets: Tensor) -> Tensor:
+        """In each direction, near tokens have a bucket each, and far ones share ever wider ones."""
+        distances = offsets.abs()
+        ratios = (distances / self._EXACT).clamp_min(1)
+        growth = ratios.log() / math.log(self._FARTHEST / self._EXACT)
+        far = self._EXACT + (growth * (self._BUCKETS - self._EXACT)).long()
+        buckets = distances.minimum(far).clamp_max(self._BUCKETS - 1)
+        return buckets + self._BUCKETS * (offsets > 0)
 
 
 class SiglipText(nn.Module):
