@@ -14,6 +14,7 @@ from zlavi.data.results import Result
 from zlavi.engine import solver
 from zlavi.engine.classifier import load_classifier
 from zlavi.engine.reading import Data
+from zlavi.engine.request import take_request
 from zlavi.storage.atomic import refuse_overlap, refuse_unwritable
 
 _STANDARD_OUTPUT = Path("-")
@@ -76,7 +77,7 @@ def _classify(path: Path, data: Data | None, **arguments: Any) -> Result:
             "A classifier holds its labels and what it has learnt, so --classifier goes with no "
             "--label, --labels, --examples or --task."
         )
-    request = solver.take_request(arguments)
+    request = take_request(arguments)
     return load_classifier(path, **arguments).solve(data, **request)
 
 

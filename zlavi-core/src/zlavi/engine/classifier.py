@@ -11,7 +11,8 @@ from zlavi.data.results import Result
 from zlavi.data.settings import catalogue
 from zlavi.engine.lesson import Lesson
 from zlavi.engine.reading import Data
-from zlavi.engine.solver import Request, Solver
+from zlavi.engine.request import Request
+from zlavi.engine.solver import Solver
 
 
 @dataclass(frozen=True, repr=False)

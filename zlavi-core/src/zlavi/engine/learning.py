@@ -5,6 +5,7 @@ from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from copy import deepcopy
 from dataclasses import dataclass, field, replace
+from typing import Self
 
 import numpy as np
 from more_itertools import constrained_batches
@@ -16,12 +17,15 @@ from zlavi.data.answers import Answer
 from zlavi.data.arrays import Mask
 from zlavi.data.beliefs import Beliefs, Evidence
 from zlavi.data.errors import InputError
-from zlavi.data.questions import Row
+from zlavi.data.questions import Item, Row
 from zlavi.data.results import Result, Validation
 from zlavi.data.settings import Settings
 from zlavi.engine.batches import Batch, Job, beliefs_of
 from zlavi.engine.decide import decide
-from zlavi.engine.promise import validate
+from zlavi.engine.lesson import Lesson
+from zlavi.engine.promise import require_enough, validate
+from zlavi.engine.reading import read_labels
+from zlavi.engine.scoring import Scoring
 
 BLOCK_ROWS = 16_384
 """How many rows inform each other under `--adapt`, so that memory stays flat."""
@@ -45,6 +49,35 @@ class Teaching:
     taught: dict[Hashable, Learner] = field(default_factory=dict)
     """By `labels_of` their rows."""
     validation: Validation | None = None
+
+    @classmethod
+    def from_examples(cls, scoring: Scoring, zero_shot: Fuser, examples: list[Item]) -> Self:
+        """Without embeddings, examples can still fit the fuser."""
+        context = scoring.pipeline.context
+        settings = context.settings
+        require_enough(len(examples), settings.target_accuracy)
+        fuser = scoring.fitted(zero_shot, examples)
+        teaching = cls(settings, fuser, zero_shot, scoring.pipeline.lock)
+        if settings.adapt or (examples and context.embedder):
+            teaching.learner = scoring.registry.build("learner", settings.learner, Learner, context)
+        if examples:
+            teaching.examples = list(scoring.batches(examples, teaching.job()))
+        return teaching
+
+    @classmethod
+    def from_lesson(cls, scoring: Scoring, zero_shot: Fuser, lesson: Lesson) -> Self:
+        """The lesson's fuser and learner join the solver that uses them."""
+        context = scoring.pipeline.context
+        threshold = lesson.validation.threshold if lesson.validation else 0
+        abstain_below = max(context.settings.abstain_below, threshold)
+        settings = structs.replace(context.settings, abstain_below=abstain_below)
+        fuser = (lesson.fuser or zero_shot).within(context, settings.fuser)
+        teaching = cls(settings, fuser, zero_shot, scoring.pipeline.lock)
+        if lesson.learner:
+            labels = read_labels(lesson.labels)
+            row = Row("", "", labels.names, labels.descriptions)
+            teaching.taught[labels_of(row)] = lesson.learner.within(context, settings.learner)
+        return teaching
 
     @property
     def learns(self) -> bool:

@@ -1,12 +1,9 @@
 """The Python API: from rows to answers."""
 
-import heapq
-import os
-import random
 import time
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator
 from functools import partial
-from typing import Any, NamedTuple, TypedDict, TypeVar, Unpack
+from typing import Any, NamedTuple, Unpack
 
 from more_itertools import spy
 from msgspec import to_builtins
@@ -14,7 +11,6 @@ from msgspec.structs import replace
 
 from zlavi.components.executor import Executor
 from zlavi.components.fuser import Fuser
-from zlavi.components.learner import Learner
 from zlavi.components.progress import Progress
 from zlavi.components.registry import Registry
 from zlavi.components.task import Task
@@ -31,36 +27,11 @@ from zlavi.engine.learning import BLOCK_ROWS, Teaching, labels_of
 from zlavi.engine.lesson import Lesson
 from zlavi.engine.outputs import Outputs
 from zlavi.engine.pipeline import Pipeline
-from zlavi.engine.promise import require_enough
 from zlavi.engine.recording import lesson_settings, public_options, public_settings
+from zlavi.engine.request import Request, pandas_index, read_request, refuse_unknown, take_request
 from zlavi.engine.scoring import Scoring
 from zlavi.engine.summary import Summary
 from zlavi.storage.atomic import refuse_overlap
-
-Member = TypeVar("Member")
-
-
-class Request(TypedDict, total=False):
-    """The keyword arguments of `Solver.solve`."""
-
-    task: str | None
-    """A data set to solve or, with data, the task that words it."""
-    limit: int | None
-    """Solve a seeded random sample of this many rows, in their order."""
-    columns: Mapping[str, str] | None
-    """Which column holds what, such as {"text": "Body"}."""
-    encoding: str | None
-    """The encoding of the data's and the examples' files. By default it is detected."""
-    examples: reading.Data | None
-    """Labelled rows to learn from."""
-    output: str | os.PathLike[str] | None
-    """A file for the input's rows with their answers."""
-    save: str | os.PathLike[str] | None
-    """A file for the whole run."""
-    explain: bool
-    """Record the pictures behind each answer, as a saved run always does."""
-    keep_answers: bool
-    """False leaves the answers out of the result, so that memory stays flat."""
 
 
 class Imagined(NamedTuple):
@@ -117,7 +88,10 @@ class Solver:
         source, examples = self.read(data, labels, **request)
 
         with Outputs(source, output, save) as outputs:
-            teaching = self._recalled(lesson) if lesson else self._taught(scoring, examples)
+            if lesson:
+                teaching = Teaching.from_lesson(scoring, self._fuser, lesson)
+            else:
+                teaching = Teaching.from_examples(scoring, self._fuser, examples)
             job = teaching.job(explain=bool(save or request.get("explain")))
             config = self._config(scoring.task, teaching, request.get("limit"))
             summary = Summary(config, scoring.task.tally, keep=request.get("keep_answers", True))
@@ -133,7 +107,7 @@ class Solver:
             result = teaching.recorded_in(summary.result())
             outputs.finish_run(result)
         self._mention_idle_imaginers(result)
-        return result.indexed(self._index_of(data, request.get("limit")))
+        return result.indexed(pandas_index(data, request.get("limit"), self.settings.seed))
 
     def learn(
         self,
@@ -155,7 +129,7 @@ class Solver:
                 "A classifier needs labels that all rows share, from --label, --labels or "
                 "--examples, and no row with choices, a word or a property of its own."
             )
-        teaching = self._taught(scoring, examples)
+        teaching = Teaching.from_examples(scoring, self._fuser, examples)
         unlabelled: list[Batch] = []
         if self.settings.adapt:
             with self.progress.track("Reading", source.size) as advance:
@@ -184,10 +158,8 @@ class Solver:
         **request: Unpack[Request],
     ) -> tuple[reading.Source, list[Item]]:
         """The rows that `solve` would answer, and the labelled examples."""
-        source, examples = self._inputs(self._task(request.get("task")), data, labels, request)
-        if (limit := request.get("limit")) is not None:
-            source.items = _sample(source.items, limit, self.settings.seed)
-        return source, examples
+        task = self._task(request.get("task"))
+        return read_request(data, labels, request, task, self._pipeline.context)
 
     def imagine(self, text: str) -> list[Imagined]:
         """The pictures that a text brings to mind, best first."""
@@ -243,56 +215,10 @@ class Solver:
             self._tasks[name] = self._build("task", name, Task)
         return self._tasks[name]
 
-    def _inputs(
-        self, task: Task, data: reading.Data | None, labels: reading.Labels | None, request: Request
-    ) -> tuple[reading.Source, list[Item]]:
-        """The rows to solve, and the labelled examples."""
-        shared: dict[str, Any] = {
-            "multi_label": self.settings.multi_label,
-            "registry": self.registry,
-            "context": self._pipeline.context,
-        }
-        how: dict[str, Any] = {name: request.get(name) for name in ("columns", "task", "encoding")}
-        examples = None
-        if (given := request.get("examples")) is not None:
-            examples = reading.read_examples(given, labels, **how, **shared)
-        labelled = list(examples.items) if examples else []
-        if data is not None:
-            return reading.read(data, labels, examples=examples, **how, **shared), labelled
-        if not examples and (labels is not None or how["columns"] or how["encoding"]):
-            raise InputError("Labels, columns or an encoding were given, but no texts.")
-        if examples and labels is None and examples.labels.names:
-            raise InputError("Examples for a task's data set need its labels too.")
-        return reading.Source.of(task.items(), **shared), labelled
-
     def _scoring(self, request: Request) -> Scoring:
-        if unknown := sorted(request.keys() - Request.__annotations__):
-            raise InputError(f"solve() takes no {unknown[0]!r}. Settings go to Solver().")
+        refuse_unknown(request)
         task = self._task(request.get("task"))
         return Scoring(task, self._pipeline, self.registry, self._executor)
-
-    def _taught(self, scoring: Scoring, examples: list[Item]) -> Teaching:
-        """Without embeddings, examples can still fit the fuser."""
-        require_enough(len(examples), self.settings.target_accuracy)
-        fuser = scoring.fitted(self._fuser, examples)
-        teaching = Teaching(self.settings, fuser, self._fuser, self._pipeline.lock)
-        if self.settings.adapt or (examples and self._pipeline.context.embedder):
-            teaching.learner = self._build("learner", self.settings.learner, Learner)
-        if examples:
-            teaching.examples = list(scoring.batches(examples, teaching.job()))
-        return teaching
-
-    def _recalled(self, lesson: Lesson) -> Teaching:
-        context, fuser = self._pipeline.context, lesson.fuser or self._fuser
-        threshold = lesson.validation.threshold if lesson.validation else 0
-        settings = replace(self.settings, abstain_below=max(self.settings.abstain_below, threshold))
-        fuser.within(context, settings.fuser)
-        teaching = Teaching(settings, fuser, self._fuser, self._pipeline.lock)
-        if lesson.learner:
-            labels = reading.read_labels(lesson.labels)
-            row = Row("", "", labels.names, labels.descriptions)
-            teaching.taught[labels_of(row)] = lesson.learner.within(context, settings.learner)
-        return teaching
 
     def _config(self, task: Task, teaching: Teaching, limit: int | None) -> Config:
         return Config(
@@ -310,14 +236,6 @@ class Solver:
             self.progress.notice_once(plan)
         batches = scoring.batches(items, job, source.size)
         return with_forecast(batches, source.size, self.progress)
-
-    def _index_of(self, data: Any, limit: int | None) -> Any:
-        """The pandas index of the rows that are solved, if they have one."""
-        if not hasattr(data, "iloc"):
-            return None
-        if limit is None:
-            return data.index
-        return data.index[_sample(range(len(data)), limit, self.settings.seed)]
 
     def _mention_idle_imaginers(self, result: Result) -> None:
         asked = result.items - result.counts.get("empty texts", 0)
@@ -340,17 +258,3 @@ def solve(
     """Make a solver and use it once. Takes the arguments of both `Solver` and `Solver.solve`."""
     request = take_request(arguments)
     return Solver(**arguments).solve(data, labels, **request)
-
-
-def take_request(arguments: dict[str, Any]) -> Any:
-    """Move the arguments of `Solver.solve` out from among those of `Solver`."""
-    return {name: arguments.pop(name) for name in Request.__annotations__ if name in arguments}
-
-
-def _sample(items: Iterable[Member], size: int, seed: int) -> list[Member]:
-    """A sample in input order. A larger one with the same seed contains a smaller one."""
-    if size < 1:
-        raise InputError(f"The limit must be at least 1, not {size}.")
-    draw = random.Random(seed).random
-    chosen = heapq.nsmallest(size, enumerate(items), key=lambda _: draw())
-    return [item for _, item in sorted(chosen, key=lambda pair: pair[0])]
