@@ -4,13 +4,14 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import ClassVar
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from zlavi.components.base import Component
 from zlavi.components.imaginer import Imaginer
 from zlavi.data.arrays import Floats
 from zlavi.data.pictures import Imagination
-from zlavi.data.questions import Question
+from zlavi.data.questions import Question, Row
 from zlavi.data.scores import Card
 
 
@@ -45,6 +46,10 @@ class Scorer(Component, ABC):
     def embed(self, questions: Sequence[Question]) -> Floats | None:
         """A unit vector for each question's text, if the scorer has them. Learners need them."""
         return None
+
+    def embed_plain(self, texts: Sequence[str]) -> Floats:
+        """The same for bare texts, if it `embeds`."""
+        return np.asarray(self.embed([Question.plain(Row("", text, ())) for text in texts]))
 
     def explain(self, questions: Sequence[Question]) -> Sequence[Sequence[Imagination]]:
         """The pictures behind each question's scores."""

@@ -62,8 +62,7 @@ class Pictograms(Gallery):
             yield from super().candidates(texts, encoder)
             return
         ids, vectors, centre = self.contents(encoder)
-        queries = embedder.embed([zlavi.Question.plain(zlavi.Row("", text, ())) for text in texts])
-        for rows, match in nearest(np.asarray(queries), self._keywords, self.count):
+        for rows, match in nearest(embedder.embed_plain(texts), self._keywords, self.count):
             found = [ids[row] for row in rows]
             yield zlavi.Candidates(found, vectors[rows], centre, _MATCH_SCALE * match)
 

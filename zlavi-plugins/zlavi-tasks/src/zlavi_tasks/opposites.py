@@ -36,7 +36,7 @@ class Opposites:
 
     def among(self, labels: Sequence[str]) -> tuple[int, int] | None:
         """The indices of the two labels that are most clearly opposites, if any are."""
-        vectors = self._embed(labels)
+        vectors = self.embedder.embed_plain(labels)
         if vectors.shape[1] < 10 * len(_KNOWN):  # In so few dimensions, anything overlaps them.
             return None
         found = {}
@@ -51,10 +51,7 @@ class Opposites:
 
     @cached_property
     def _span(self) -> zlavi.Floats:
-        differences = self._embed(list(_KNOWN)) - self._embed(list(_KNOWN.values()))
+        embed = self.embedder.embed_plain
+        differences = embed(list(_KNOWN)) - embed(list(_KNOWN.values()))
         basis: zlavi.Floats = np.linalg.qr(differences.T)[0].T
         return basis
-
-    def _embed(self, texts: Sequence[str]) -> zlavi.Floats:
-        questions = [zlavi.Question.plain(zlavi.Row("", text, ())) for text in texts]
-        return np.asarray(self.embedder.embed(questions))
