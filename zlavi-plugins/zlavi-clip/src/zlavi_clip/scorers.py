@@ -18,7 +18,7 @@ from zlavi_torch import all_in_english, has_english_options
 Found = TypeVar("Found")
 Views = list[tuple[zlavi.Phrasing, ...]]
 # Each caption costs a pass through the text tower, so only the likeliest options get one.
-_SHORTLIST = 12
+_SHORTLIST = 8
 _KEYWORD_COST = 2
 _MULTILINGUAL = re.compile("siglip2|xlm|multilingual|i18n|nllb", re.IGNORECASE)
 

@@ -20,7 +20,7 @@ from zlavi_fusion.signals import Signals
 _PRIOR_STRENGTH = 4.0
 _NEARLY_FREE = 2
 """A scorer that costs no more than this, after one that costs 1, is not worth skipping."""
-_FEW_OPTIONS = 8
+_FEW_OPTIONS = 10
 """Among more, labels are too fine for the text tower, and it changes ever fewer answers."""
 _KINDS_WITHOUT_SHARED_LABELS = ("choice", "sense", "property")
 
@@ -57,7 +57,7 @@ class CalibratedFuser(zlavi.Fuser):
             return math.inf
         margin = self._recipe(kind).margins.get(card.role, super().margin(card, kind, options))
         if card.role == "vision-text" and options > _FEW_OPTIONS:
-            return margin * math.sqrt(_FEW_OPTIONS / options)
+            return margin * _FEW_OPTIONS / options
         return margin
 
     def needs_spread(self, card: Card) -> bool:
