@@ -49,6 +49,14 @@ def test_one_sentence_decides_a_long_letter(solver):
     assert solver.solve(letter, SHOP).answers[0].answer == "passwords"
 
 
+def test_only_a_long_text_in_doubt_gets_a_second_opinion(solver):
+    chat = "We spent the summer by the lake, and the children learnt to row. " * 9
+    vague, clear = "The box has not come yet.", "The goal came in extra time."
+    labels = ["delivery", "shipping", "football"]
+    answers = solver.solve([chat + vague, chat + clear, vague], labels).answers
+    assert ["meanings" in answer.scores for answer in answers] == [True, False, False]
+
+
 def test_junk_is_unsure_and_a_clear_text_is_not(solver):
     *junk, clear = solver.solve(["qwertz", "???", "NULL", "Reset my password"], SHOP).answers
     assert max(answer.confidence for answer in junk) < 0.5 < 0.8 < clear.confidence

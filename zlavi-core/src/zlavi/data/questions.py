@@ -113,6 +113,8 @@ class Question(Struct, frozen=True):
     pictured: Literal["text", "options"] = "text"
     """The side of each caption pair that is imagined."""
     scheme: Scheme = Scheme()
+    is_excerpt: bool = False
+    """Whether `text` stands for a longer one."""
 
     @classmethod
     def plain(cls, row: Row, kind: str = "topic") -> Self:
@@ -139,4 +141,4 @@ class Question(Struct, frozen=True):
             )
             for view in _VIEWS
         }
-        return replace(self, text=text, **views)
+        return replace(self, text=text, is_excerpt=True, **views)

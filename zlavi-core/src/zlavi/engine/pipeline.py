@@ -137,7 +137,7 @@ class Pipeline:
         if scorer.caches_itself:
             return scorer.score(questions)
         # What only the fuser and the cascade read is no part of a key.
-        keys = [replace(question, id="", scheme=UNSET) for question in questions]
+        keys = [replace(question, id="", scheme=UNSET, is_excerpt=UNSET) for question in questions]
         card = replace(scorer.card, cost=UNSET, shortlist=UNSET)
 
         def compute(missing: list[Question]) -> Iterator[dict[Question, Floats]]:

@@ -18,10 +18,9 @@ def zlavi_scorers() -> list[zlavi.Factory]:
         ),
         zlavi.Factory(
             "meanings",
-            one_model,
-            "A larger encoder, only for word senses and multiple choice",
+            "zlavi_sbert.meanings:Meanings",
+            "A larger encoder, only for word senses, multiple choice and long texts",
             argument="model",
-            defaults={"kinds": ("sense", "choice")},
         ),
         zlavi.Factory(
             "mentions",

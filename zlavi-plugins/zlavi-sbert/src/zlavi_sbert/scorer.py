@@ -27,8 +27,6 @@ class SentenceScorer(Model, TextEncoder, zlavi.Scorer):
     """By default the model's own, or the mean for a plain encoder."""
     whole_texts: bool = True
     """Average a long text's windows, rather than cut it at the model's limit."""
-    kinds: tuple[str, ...] = ()
-    """The kinds of question that it judges. By default all."""
 
     caches_itself = True
 
@@ -41,10 +39,6 @@ class SentenceScorer(Model, TextEncoder, zlavi.Scorer):
     def fingerprint(self) -> object:
         """The weights, precision and pooling."""
         return [self.checkpoint, self.runtime.precision, self.pooling]
-
-    def suits(self, question: zlavi.Question) -> bool:
-        """See `kinds`."""
-        return not self.kinds or question.kind in self.kinds
 
     def score(self, questions: Sequence[zlavi.Question]) -> list[zlavi.Floats]:
         """Average the cosines of each question's phrasings."""
