@@ -18,7 +18,8 @@ from zlavi_torch import all_in_english, has_english_options
 Found = TypeVar("Found")
 Views = list[tuple[zlavi.Phrasing, ...]]
 # Each caption costs a pass through the text tower, so only the likeliest options get one.
-_SHORTLIST = 8
+# Properties need the longer list: the encoders that choose it know little of them.
+_TEXT_SHORTLIST, _PICTURE_SHORTLIST = 12, 8
 _KEYWORD_COST = 2
 _MULTILINGUAL = re.compile("siglip2|xlm|multilingual|i18n|nllb", re.IGNORECASE)
 
@@ -33,7 +34,7 @@ class TextScorer(zlavi.Scorer):
     @property
     def card(self) -> zlavi.Card:
         """The vision model's, in another role."""
-        return replace(self.space.card, role="vision-text", shortlist=_SHORTLIST)
+        return replace(self.space.card, role="vision-text", shortlist=_TEXT_SHORTLIST)
 
     def suits(self, question: zlavi.Question) -> bool:
         """Most vision models read only English."""
@@ -62,7 +63,7 @@ class PictureScorer(zlavi.Scorer):
     def card(self) -> zlavi.Card:
         """The vision model's. Pictures that are found by keyword cost next to nothing."""
         cost = _KEYWORD_COST if self.selector.by_keyword else None
-        return replace(self.space.card, cost=cost, shortlist=_SHORTLIST)
+        return replace(self.space.card, cost=cost, shortlist=_PICTURE_SHORTLIST)
 
     def suits(self, question: zlavi.Question) -> bool:
         """Keywords are searched in any language, but captions go through the text tower."""
