@@ -18,7 +18,7 @@ from zlavi.components.secrets import secret
 from zlavi.components.similarity import similarities
 from zlavi.components.task import Task
 from zlavi.data.answers import Answer, choose
-from zlavi.data.arrays import Floats, Indices, Mask, safe_log, softmax, unit
+from zlavi.data.arrays import Floats, Indices, Mask, safe_log, sigmoid, softmax, unit
 from zlavi.data.beliefs import Beliefs, Evidence
 from zlavi.data.cells import as_json, as_text, shown
 from zlavi.data.errors import InputError, StorageError, UnavailableError, ZlaviError
@@ -133,6 +133,7 @@ __all__ = [
     "scores_of",
     "secret",
     "shown",
+    "sigmoid",
     "similarities",
     "softmax",
     "solve",

@@ -17,6 +17,12 @@ def softmax(logits: Floats) -> Floats:
     return probabilities
 
 
+def sigmoid(logits: Floats) -> Floats:
+    """The chance of a yes from its log-odds, without overflow."""
+    chances: Floats = np.exp(-np.logaddexp(0, -logits))
+    return chances
+
+
 def safe_log(probabilities: Floats) -> Floats:
     """A logarithm that stays finite at zero."""
     logs: Floats = np.log(np.maximum(probabilities, 1e-30))

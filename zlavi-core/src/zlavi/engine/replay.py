@@ -12,7 +12,7 @@ from zlavi.components.fuser import Fuser
 from zlavi.components.registry import Registry
 from zlavi.components.task import Task
 from zlavi.data.answers import Answer
-from zlavi.data.arrays import safe_log
+from zlavi.data.arrays import safe_log, sigmoid
 from zlavi.data.beliefs import Beliefs
 from zlavi.data.errors import InputError
 from zlavi.data.questions import Item
@@ -129,6 +129,6 @@ def _with_learning(
     against = (
         safe_log(1 - learnt) + safe_log(1 - now.probabilities) - safe_log(1 - before.probabilities)
     )
-    alone = np.exp(for_each - np.logaddexp(for_each, against))
+    alone = sigmoid(for_each - against)
     probabilities = np.where(scores.independent[:, None], alone, scores.softmax(for_each))
     return Beliefs(probabilities, np.array([answer.fit for answer in answers]))

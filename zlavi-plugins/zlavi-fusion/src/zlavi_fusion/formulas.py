@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from zlavi import VISION_ROLES, Beliefs, Floats, softmax
+from zlavi import VISION_ROLES, Beliefs, Floats, sigmoid, softmax
 from zlavi_fusion.constants import Recipe, Terms
 from zlavi_fusion.signals import Signals
 
@@ -52,7 +52,7 @@ def _exclusive(signals: Signals, recipe: Recipe, logits: Floats) -> tuple[Floats
     fit = np.ones(len(logits))
     if recipe.fit:
         can_miss = signals.anchored & (catch_alls[:, 0] == 0)
-        fit = np.where(can_miss, _sigmoid(_sum(recipe.fit, signals.features))[:, 0], 1)
+        fit = np.where(can_miss, sigmoid(_sum(recipe.fit, signals.features))[:, 0], 1)
     return probabilities, fit
 
 
@@ -71,7 +71,7 @@ def _along_the_scale(signals: Signals, recipe: Recipe, logits: Floats) -> Floats
 def _chance_of_the_rest(signals: Signals, recipe: Recipe, logits: Floats) -> Floats:
     best = np.where(signals.named, logits, -np.inf).max(axis=1, keepdims=True)
     own = np.where(signals.catch_all, logits, logits.min()).max(axis=1, keepdims=True)
-    return _sigmoid(_sum(recipe.rest, signals.features | {"own lead": own - best}))
+    return sigmoid(_sum(recipe.rest, signals.features | {"own lead": own - best}))
 
 
 def _independent(signals: Signals, terms: Terms, logits: Floats) -> Floats:
@@ -81,7 +81,7 @@ def _independent(signals: Signals, terms: Terms, logits: Floats) -> Floats:
         "rivals": signals.rivals,
         "words": signals.words,
     }
-    each = _sigmoid(_sum(terms, features)) * signals.named
+    each = sigmoid(_sum(terms, features)) * signals.named
     none = 1 - each.max(axis=1, keepdims=True)
     return np.where(signals.catch_all, none, each)
 
@@ -89,8 +89,3 @@ def _independent(signals: Signals, terms: Terms, logits: Floats) -> Floats:
 def _sum(terms: Terms, features: Mapping[str, Floats]) -> Floats:
     zero = np.zeros_like(features["constant"])
     return sum((factor * features[name] for name, factor in terms.items()), zero)
-
-
-def _sigmoid(logits: Floats) -> Floats:
-    chances: Floats = np.exp(-np.logaddexp(0, -logits))
-    return chances

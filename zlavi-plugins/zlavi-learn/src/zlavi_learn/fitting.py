@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from zlavi import Floats, Mask
+from zlavi import Floats, Mask, sigmoid
 from zlavi_learn.stacking import Stack, folds_of
 from zlavi_learn.terms import Clusters, Linear, Rows, from_examples, from_unlabelled
 
@@ -104,7 +104,7 @@ class Course:
         prior = -_PRIOR_TRUST if self.coded else _PRIOR_TRUST
         # Half of the time even a good model only guesses, so no one example can decide.
         log_odds = prior + np.log((gains + 1) / 2).sum()
-        return float(np.exp(-np.logaddexp(0, -log_odds)))
+        return float(sigmoid(log_odds))
 
     @cached_property
     def _folds(self) -> list[Mask]:

@@ -12,11 +12,10 @@ _WORD = re.compile(r"[^\W\d_]{2,}|[^\x00-\x7f]")
 
 def directions(question: Question, embedder: zlavi.Scorer | None, size: int) -> Floats:
     """Where each label's text lies from the others. A catch-all's lies nowhere."""
-    rows = [zlavi.Row("label", text, question.options) for text in _worded(question)]
-    vectors = embedder.embed([Question.plain(row) for row in rows]) if embedder else None
     named = ~catch_all(question)
-    if vectors is None or not named.any():
-        return np.zeros((len(rows), size), np.float32)
+    if embedder is None or not named.any():
+        return np.zeros((len(named), size), np.float32)
+    vectors = embedder.embed_plain(_worded(question))
     return np.asarray((vectors - vectors[named].mean(axis=0)) * named[:, None], np.float32)
 
 

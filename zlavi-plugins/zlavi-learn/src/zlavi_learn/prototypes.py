@@ -10,7 +10,7 @@ from zlavi import Beliefs, Evidence, Floats, Mask, Question
 from zlavi_learn import names
 from zlavi_learn.familiarity import closeness, familiarity
 from zlavi_learn.fitting import Course
-from zlavi_learn.terms import Linear, Rows, sigmoid
+from zlavi_learn.terms import Linear, Rows
 
 LEAST_UNLABELLED = 30
 # Things that are alike need not share a property, nor questions an answer.
@@ -112,7 +112,7 @@ class Prototypes(zlavi.Learner):
         logits, kept = logits.astype(float), self.arrays["kept"]
         before = rows.beliefs.probabilities
         if rows.independent:
-            after = sigmoid(logits)
+            after = zlavi.sigmoid(logits)
         else:
             rest = before[:, ~kept].sum(axis=1, keepdims=True)
             after = rest * zlavi.softmax(np.where(kept, -np.inf, logits))

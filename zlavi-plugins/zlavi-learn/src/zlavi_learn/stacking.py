@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from zlavi import Floats, Indices, Mask
+from zlavi import Floats, Indices, Mask, sigmoid
 
 _MOST_FOLDS = 10
 _OWN_DOUBT, _SHARED_DOUBT = 0.5, 0.3
@@ -34,7 +34,7 @@ class Stack:
     def factors(self, without: Mask | None = None) -> Floats:
         """The likeliest factor for each term. With few examples, each stays near one."""
         from scipy.optimize import minimize
-        from scipy.special import expit, log_softmax
+        from scipy.special import log_softmax
 
         weights = self.weights if without is None else self.weights * ~without
         weights, size = weights[:, None], self.logits.shape[-1]
@@ -46,7 +46,7 @@ class Stack:
         def loss_and_gradient(factors: Floats) -> tuple[float, Floats]:
             logits = terms @ factors
             if self.independent:
-                chances, surprise = expit(logits), np.logaddexp(0, logits) - right * logits
+                chances, surprise = sigmoid(logits), np.logaddexp(0, logits) - right * logits
             else:
                 logs = log_softmax(logits, axis=1)
                 chances, surprise = np.exp(logs), -right * logs

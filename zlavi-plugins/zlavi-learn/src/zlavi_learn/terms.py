@@ -10,7 +10,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from zlavi import Floats, Mask, safe_log, softmax
+from zlavi import Floats, Mask, safe_log, sigmoid, softmax
 
 
 class Weight(NamedTuple):
@@ -182,22 +182,17 @@ def from_unlabelled(
     return Clusters([Linear.sum([model], np.array([kept])), cluster], [kept * before, own])
 
 
-def sigmoid(logits: Floats) -> Floats:
-    """The chance of a yes, without overflow."""
-    return np.exp(-np.logaddexp(0, -logits))
-
-
 def _lift(logits: Floats, spare: Mask, before: Floats) -> float:
     """What to add to some labels' logits, to give them the share that they had before."""
     if not spare.any():
         return 0
     from scipy.optimize import brentq
-    from scipy.special import expit, logsumexp
+    from scipy.special import logsumexp
 
     odds = logsumexp(logits[:, spare], axis=1) - logsumexp(logits[:, ~spare], axis=1)
     share = np.clip(before[:, spare].sum(axis=1).mean(), 1e-6, 1 - 1e-6)
     reach = np.abs(odds).max() + 20
-    lift: float = brentq(lambda lift: expit(odds + lift).mean() - share, -reach, reach)
+    lift: float = brentq(lambda lift: sigmoid(odds + lift).mean() - share, -reach, reach)
     wins = np.count_nonzero(spare[before.argmax(axis=1)])
     if not wins or np.count_nonzero(~spare) == 1:
         return lift

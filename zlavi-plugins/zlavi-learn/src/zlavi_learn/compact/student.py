@@ -12,7 +12,6 @@ from model2vec_rs import Tokenizer
 import zlavi
 from zlavi import Beliefs, Floats, Indices
 from zlavi_learn.archive import Arrays
-from zlavi_learn.terms import sigmoid
 
 MOST_CHARACTERS = 20_000
 """It reads no further in a text."""
@@ -95,5 +94,5 @@ def beliefs_from(outputs: Floats, *, independent: bool) -> Beliefs:
     """Probabilities from the student's columns."""
     logits, fit = outputs[:, :-1].astype(float), outputs[:, -1].astype(float)
     if independent:
-        return Beliefs(sigmoid(logits), np.ones(len(fit)))
+        return Beliefs(zlavi.sigmoid(logits), np.ones(len(fit)))
     return Beliefs(zlavi.softmax(logits), np.clip(fit, 0.01, 1))
