@@ -31,7 +31,9 @@ def against_peers() -> Iterator[Line]:
     model.encode(["Warm up"])
     for name, rows in {
         "AG News": _paper_set("ag-news", 300),
-        "Headlines": _headlines(1000),
+        "Headlines": _labelled("large/huffpost_large", 1000),
+        "Programming questions": _labelled("tuning/stackoverflow", 500),
+        "Trivia questions": _labelled("tuning/trec", 500),
     }.items():
         texts, labels, right = rows
         seconds, vectors = timed(model.encode, texts + labels)
@@ -46,6 +48,7 @@ def _line(name: str, peer: str, peer_rate: float, peer_accuracy: float | str, ro
     hits = [answer.chosen == (index,) for answer, index in zip(result.answers, right, strict=True)]
     return {
         "Texts": f"{name}, {len(texts):,}",
+        "Labels": len(labels),
         "Peer": peer,
         "Peer, rows/s": peer_rate,
         "zlavi, rows/s": len(texts) / seconds,
@@ -61,9 +64,8 @@ def _paper_set(name: str, size: int) -> Rows:
     return texts, list(items[0].row.options), right
 
 
-def _headlines(size: int) -> Rows:
-    """Short texts, with 41 labels."""
-    file = data() / "large/huffpost_large.jsonl"
+def _labelled(name: str, size: int) -> Rows:
+    file = data() / f"{name}.jsonl"
     labels = file.with_suffix(".labels.txt").read_text().splitlines()
     rows = random.Random(0).sample(list(map(json.loads, file.read_text().splitlines())), size)
     return [row["text"] for row in rows], labels, [labels.index(row["label"]) for row in rows]

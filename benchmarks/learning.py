@@ -1,8 +1,7 @@
 """Learning from examples beside SetFit, and compact classifiers beside model2vec's."""
 
 import json
-import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from itertools import cycle, islice
 from pathlib import Path
 from statistics import fmean
@@ -19,26 +18,18 @@ _MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 _FEW_LABELS = ("sst2", "tweet_sentiment", "trec", "emotion")
 
 
-def _processor_time(function: Callable[..., Any], *arguments: Any, **options: Any) -> Any:
-    started = time.process_time()
-    result = function(*arguments, **options)
-    return time.process_time() - started, result
-
-
 def setfit() -> Iterator[Line]:
-    """Eight examples for each label, on one thread, with both models loaded and no cache."""
-    import torch
+    """Eight examples for each label, with both models loaded and no cache."""
     from datasets import Dataset
     from setfit import SetFitModel, Trainer, TrainingArguments
 
-    torch.set_num_threads(1)
     solver, lines = loaded(), []
     solver.solve("A dull film", ["positive", "negative"])  # Opposed labels load one more model.
     for name in _FEW_LABELS:
         labelled = LabelledSet.read(data() / "tuning", name)
         drawn = labelled.each_label(8, seed=0)
         examples, rest = labelled.rows(drawn), labelled.rows(~drawn)
-        ours, lesson = _processor_time(solver.learn, labels=labelled.labels, examples=examples)
+        ours, lesson = timed(solver.learn, labels=labelled.labels, examples=examples)
 
         truth = labelled.right.argmax(axis=1)
         columns = {"text": [row["text"] for row in examples], "label": truth[drawn].tolist()}
@@ -47,7 +38,7 @@ def setfit() -> Iterator[Line]:
             quiet = {"show_progress_bar": False, "save_strategy": "no", "report_to": "none"}
             arguments = TrainingArguments(folder, **quiet)
             trainer = Trainer(model, arguments, train_dataset=Dataset.from_dict(columns))
-            theirs, _ = _processor_time(trainer.train)
+            theirs, _ = timed(trainer.train)
         predicted = model.predict([row["text"] for row in rest], as_numpy=True)
         lines.append(
             {

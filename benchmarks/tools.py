@@ -38,7 +38,8 @@ def loaded(preset: str = "fast", **settings: Any) -> zlavi.Solver:
     """A solver whose models are loaded, and whose cache holds none of the benchmarks' texts."""
     solver = zlavi.Solver(preset, cache=False, data_dir=data() / "benchmarks", **settings)
     texts, labels = _WARM_UP
-    solver.solve(texts, [*labels, *(label.capitalize() for label in labels)])
+    long = f"{texts[0]}. " * 40  # A long text in doubt loads one more model.
+    solver.solve([*texts, long], [*labels, *(label.capitalize() for label in labels)])
     return solver
 
 

@@ -37,7 +37,8 @@ def _measured_by(python: str) -> dict[str, float]:
 def _measure() -> dict[str, float]:
     tuning = Path(os.environ["ZLAVI_TEST_DATA"], "tuning")
     solver = zlavi.Solver(cache=False)
-    solver.solve(["A quiet afternoon", "An old song"], ["a quiet song", "an old afternoon"])
+    # Short and long texts in doubt, which load every model.
+    solver.solve(["An old song", "A quiet afternoon. " * 40], ["a song", "A song", "songs"])
 
     def seconds(texts: list[str], labels: list[str]) -> float:
         started = time.perf_counter()
