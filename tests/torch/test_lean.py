@@ -47,7 +47,7 @@ def test_it_equals_transformers(name):
     counts, expected, size = plain(name, limit)
     least_cosines = {Runtime("cpu", "fp32"): 0.99999}
     if quantising.can_quantise():
-        least_cosines[Runtime("cpu", "fp32", int8=True)] = 0.97
+        least_cosines[Runtime("cpu", "fp32", int8=True)] = 0.99
     for runtime, least in least_cosines.items():
         lean = LeanText.of(Checkpoint.locate(name), runtime, zlavi.Progress())
         assert (lean.count_tokens(TEXTS), lean.count_parameters()) == (counts, size)
@@ -63,6 +63,16 @@ def test_a_quantised_row_does_not_depend_on_its_batch():
     quantised = quantising.QuantisedLinear(layer)
     assert torch.equal(quantised(rows)[:1], quantised(rows[:1]))
     np.testing.assert_allclose(quantised(rows[:1]), layer(rows[:1]), atol=0.03)
+
+
+@pytest.mark.skipif(not quantising.can_quantise(), reason="this processor has no int8 kernels")
+@torch.inference_mode()
+def test_a_huge_channel_does_not_round_the_others_away():
+    torch.manual_seed(0)
+    layer = torch.nn.Linear(64, 128)
+    sample, rows = torch.randn(2, 20, 64) + 300 * torch.eye(64)[0]
+    plain, smoothed = (quantising.QuantisedLinear(layer, one)(rows) for one in (None, sample))
+    assert (smoothed - layer(rows)).std() < (plain - layer(rows)).std() / 10
 
 
 def test_int8_is_only_for_auto_without_bf16(monkeypatch):

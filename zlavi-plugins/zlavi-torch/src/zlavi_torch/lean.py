@@ -6,7 +6,7 @@ import json
 import math
 import string
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -36,6 +36,7 @@ _SIGLIP = {
 }
 # SigLIP learnt without punctuation, and its tokenizer.json misses a few marks.
 _NO_PUNCTUATION = str.maketrans("", "", string.punctuation)
+_EXAMPLE = "Heavy rain closed the roads, and 300 people left their homes. What happens next?"
 
 
 @dataclass
@@ -72,15 +73,18 @@ class LeanText:
 
     def encode(self, texts: list[str], limit: int) -> torch.Tensor:
         """A vector for each text, not yet of length one. An encoder's sums its tokens."""
+        return self._encode(self._network, texts, limit)
+
+    def _encode(self, network: torch.nn.Module, texts: list[str], limit: int) -> torch.Tensor:
         self._tokenizer.enable_truncation(limit)
         rows = [encoding.ids for encoding in self._tokenize(texts)]
         device, padding = self.runtime.device, self._config["pad_token_id"]
         if self._family == "siglip":
             full = [row + [padding] * (limit - len(row)) for row in rows]
-            embeddings: torch.Tensor = self._network(padded(full, padding, device))
+            embeddings: torch.Tensor = network(padded(full, padding, device))
             return embeddings
         mask = padded([[1] * len(row) for row in rows], 0, device).bool()
-        states: torch.Tensor = self._network(padded(rows, padding, device), mask)
+        states: torch.Tensor = network(padded(rows, padding, device), mask)
         return (states.float() * mask[..., None]).sum(dim=1)
 
     def _tokenize(self, texts: list[str]) -> list[tokenizers.Encoding]:
@@ -127,6 +131,7 @@ class LeanText:
 
     @cached_property
     def _network(self) -> torch.nn.Module:
+        from zlavi_torch.quantising import quantise_linear_layers
         from zlavi_torch.towers import Bert, Mpnet, Parts, SiglipText
 
         architecture = {"bert": Bert, "mpnet": Mpnet, "siglip": SiglipText}[self._family]
@@ -136,4 +141,8 @@ class LeanText:
             self.progress.track(f"Loading {self.checkpoint.name}", None),
         ):
             network = architecture(Parts(self._tensor, self._config, self.runtime.dtype))
-            return self.runtime.prepare(network, quantised=self.runtime.int8)
+            if self.runtime.int8:
+                quantise_linear_layers(
+                    network, partial(self._encode, network, [_EXAMPLE], self.limit)
+                )
+            return self.runtime.prepare(network)

@@ -85,20 +85,17 @@ class Runtime(Struct, frozen=True):
         """Tokens in a batch: few enough for a processor's cache, or enough to fill a GPU."""
         return 1024 if self.on_cpu else 32_768
 
-    def prepare(self, module: Module, *, quantised: bool = False) -> Module:
+    def prepare(self, module: Module) -> Module:
         """Make a module ready for inference here.
 
         Load it in `dtype`. On a processor it may also be in fp32: then only the matrix products
         are taken in bf16, which is nearly as fast and more exact.
         """
         from zlavi_torch.packing import pack_linear_layers
-        from zlavi_torch.quantising import quantise_linear_layers
 
         _use_one_thread_after_a_fork()
         module.eval().requires_grad_(requires_grad=False)
-        if quantised:
-            quantise_linear_layers(module)
-        elif self.on_cpu:
+        if self.on_cpu:
             pack_linear_layers(module, self.dtype)
         elif len(getattr(module, "hf_device_map", ())) < 2:  # Otherwise accelerate has placed it.
             module.to(self.device)
