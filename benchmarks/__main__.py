@@ -41,7 +41,7 @@ def main(names: tuple[str, ...]) -> None:
 
 
 def _cell(value: object) -> str:
-    if not isinstance(value, float):
+    if not isinstance(value, float | int):
         return str(value)
     return f"{value:,.0f}" if value >= 1000 else f"{value:.3g}"
 

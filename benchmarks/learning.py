@@ -1,7 +1,9 @@
 """Learning from examples beside SetFit, and compact classifiers beside model2vec's."""
 
 import json
+import sys
 from collections.abc import Iterator
+from contextlib import redirect_stdout
 from itertools import cycle, islice
 from pathlib import Path
 from statistics import fmean
@@ -38,7 +40,8 @@ def setfit() -> Iterator[Line]:
             quiet = {"show_progress_bar": False, "save_strategy": "no", "report_to": "none"}
             arguments = TrainingArguments(folder, **quiet)
             trainer = Trainer(model, arguments, train_dataset=Dataset.from_dict(columns))
-            theirs, _ = timed(trainer.train)
+            with redirect_stdout(sys.stderr):  # Its log would land among the table's lines.
+                theirs, _ = timed(trainer.train)
         predicted = model.predict([row["text"] for row in rest], as_numpy=True)
         lines.append(
             {

@@ -45,7 +45,7 @@ def plain(name, limit):
 def test_it_equals_transformers(name):
     limit = 64 if name == SIGLIP else 160
     counts, expected, size = plain(name, limit)
-    least_cosines = {Runtime("cpu", "fp32"): 0.99999}
+    least_cosines = {Runtime("cpu", "fp32"): 0.99999, Runtime("cpu", "bf16"): 0.999}
     if quantising.can_quantise():
         least_cosines[Runtime("cpu", "fp32", int8=True)] = 0.99
     for runtime, least in least_cosines.items():

@@ -131,16 +131,20 @@ class LeanText:
 
     @cached_property
     def _network(self) -> torch.nn.Module:
+        import torch
+
         from zlavi_torch.quantising import quantise_linear_layers
         from zlavi_torch.towers import Bert, Mpnet, Parts, SiglipText
 
         architecture = {"bert": Bert, "mpnet": Mpnet, "siglip": SiglipText}[self._family]
+        # On a processor, bf16 is quicker only in the products, which `prepare` sees to.
+        dtype = torch.float32 if self.runtime.on_cpu else self.runtime.dtype
         self._open()  # Any download comes first, with its own bar.
         with (
             self.checkpoint.explaining(),
             self.progress.track(f"Loading {self.checkpoint.name}", None),
         ):
-            network = architecture(Parts(self._tensor, self._config, self.runtime.dtype))
+            network = architecture(Parts(self._tensor, self._config, dtype))
             if self.runtime.int8:
                 quantise_linear_layers(
                     network, partial(self._encode, network, [_EXAMPLE], self.limit)

@@ -44,7 +44,8 @@ class Parts:
 
     def _joined(self, names: Sequence[str], part: str) -> nn.Parameter:
         tensors = [self.weights(f"{name}.{part}").to(self.dtype) for name in names]
-        return nn.Parameter(torch.cat(tensors), requires_grad=False)
+        joined = torch.cat(tensors) if len(tensors) > 1 else tensors[0]  # `cat` always copies.
+        return nn.Parameter(joined, requires_grad=False)
 
 
 class Attention(nn.Module):
