@@ -137,8 +137,9 @@ class LeanText:
         from zlavi_torch.towers import Bert, Mpnet, Parts, SiglipText
 
         architecture = {"bert": Bert, "mpnet": Mpnet, "siglip": SiglipText}[self._family]
-        # On a processor, bf16 is quicker only in the products, which `prepare` sees to.
-        dtype = torch.float32 if self.runtime.on_cpu else self.runtime.dtype
+        # On a processor, the encoders are quicker and more exact with only their products in bf16.
+        is_mixed = self.runtime.on_cpu and self._family != "siglip"
+        dtype = torch.float32 if is_mixed else self.runtime.dtype
         self._open()  # Any download comes first, with its own bar.
         with (
             self.checkpoint.explaining(),
