@@ -96,6 +96,7 @@ class Runtime(Struct, frozen=True):
         _use_one_thread_after_a_fork()
         module.eval().requires_grad_(requires_grad=False)
         if self.on_cpu:
+            _keep_freed_memory()
             pack_linear_layers(module, self.dtype)
         elif len(getattr(module, "hf_device_map", ())) < 2:  # Otherwise accelerate has placed it.
             module.to(self.device)
@@ -124,6 +125,17 @@ def _automatic_device(context: zlavi.Context, machine: tuple[object, ...]) -> st
     else:
         shelf.put({machine: device})
     return device
+
+
+@cache
+def _keep_freed_memory() -> None:
+    """glibc would give each layer's buffers back to the system, and fault them in for the next.
+
+    It keeps twice the largest block that it has freed, if that was under 32 MiB: see mallopt(3).
+    """
+    import torch
+
+    torch.empty(31 * 2**20, dtype=torch.uint8)
 
 
 @cache
