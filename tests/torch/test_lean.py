@@ -75,6 +75,12 @@ def test_a_huge_channel_does_not_round_the_others_away():
     assert (smoothed - layer(rows)).std() < (plain - layer(rows)).std() / 10
 
 
+def test_a_revision_without_safetensors_is_left_to_transformers(monkeypatch):
+    monkeypatch.setattr(Checkpoint, "sizes", lambda *_: {})
+    old = Checkpoint("sentence-transformers/all-mpnet-base-v2", "0" * 40)
+    assert LeanText.of(old, Runtime("cpu", "fp32"), zlavi.Progress()) is None
+
+
 def test_int8_is_only_for_auto_without_bf16(monkeypatch):
     monkeypatch.setattr("zlavi_torch.processor.has_fast_bf16", lambda: False)
     assert Runtime.detect("cpu").int8 == quantising.can_quantise()

@@ -48,7 +48,7 @@ class Encoders(zlavi.Scorer):
             parameters=sum(card.parameters for card in cards),
             model=" + ".join(card.model for card in cards),
             revision=" + ".join(card.revision for card in cards),
-            precision="int8" if self._encoders[0].encoder.quantised else cards[0].precision,
+            precision=cards[0].precision,
             spread=1.0,
         )
 

@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from msgspec.structs import replace
 
 import zlavi
 from zlavi_sbert.pooling import BareEncoder, Pooling, read_bare_encoder
@@ -33,7 +34,8 @@ class SentenceScorer(Model, TextEncoder, zlavi.Scorer):
     @cached_property
     def card(self) -> zlavi.Card:
         """Cosines of the similarity view."""
-        return self.describe("similarity", "cosine")
+        card = self.describe("similarity", "cosine")
+        return replace(card, precision="int8") if self.quantised else card
 
     @cached_property
     def fingerprint(self) -> object:
@@ -69,7 +71,7 @@ class SentenceScorer(Model, TextEncoder, zlavi.Scorer):
 
     @property
     def quantised(self) -> bool:
-        """Only the default's small encoders are."""
+        """Only the default's encoders are."""
         return self.runtime.int8 and self.lean is not None
 
     def count_tokens(self, texts: list[str]) -> list[int]:

@@ -27,6 +27,7 @@ _FAMILIES = {
     "sentence-transformers/all-mpnet-base-v2": "mpnet",
     "google/siglip-base-patch16-224": "siglip",
 }
+_WEIGHTS = "model.safetensors"
 # A SigLIP checkpoint leaves these to its class.
 _SIGLIP = {
     "num_hidden_layers": 12,
@@ -51,8 +52,9 @@ class LeanText:
     def of(
         cls, checkpoint: Checkpoint, runtime: Runtime, progress: zlavi.Progress
     ) -> LeanText | None:
-        """None for any other model."""
-        return cls(checkpoint, runtime, progress) if checkpoint.name in _FAMILIES else None
+        """None for any other model, and for a revision from before safetensors."""
+        is_known = checkpoint.name in _FAMILIES and checkpoint.sizes(_WEIGHTS)
+        return cls(checkpoint, runtime, progress) if is_known else None
 
     @property
     def limit(self) -> int:
@@ -116,7 +118,7 @@ class LeanText:
 
     @cached_property
     def _weights(self) -> Path:
-        return self.checkpoint.with_weights(self.progress) / "model.safetensors"
+        return self.checkpoint.with_weights(self.progress) / _WEIGHTS
 
     def _open(self) -> Any:
         from safetensors import safe_open
@@ -147,7 +149,6 @@ class LeanText:
         ):
             network = architecture(Parts(self._tensor, self._config, dtype))
             if self.runtime.int8:
-                quantise_linear_layers(
-                    network, partial(self._encode, network, [_EXAMPLE], self.limit)
-                )
+                run_example = partial(self._encode, network, [_EXAMPLE], self.limit)
+                quantise_linear_layers(network, run_example)
             return self.runtime.prepare(network)
