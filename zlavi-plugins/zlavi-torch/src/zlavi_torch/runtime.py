@@ -129,7 +129,7 @@ def _automatic_device(context: zlavi.Context, machine: tuple[object, ...]) -> st
 
 @cache
 def _keep_freed_memory() -> None:
-    """glibc would give each layer's buffers back to the system, and fault them in for the next.
+    """Otherwise glibc returns each layer's buffers to the system, and faults them in again.
 
     It keeps twice the largest block that it has freed, if that was under 32 MiB: see mallopt(3).
     """
