@@ -44,7 +44,8 @@ def test_a_review_belongs_to_its_rows_and_stores_no_text(page):
     page.open(run_of(PETS[::-1]))
     assert page.each(".chip.reviewed") == []
     page.open(run_of([believed("a", None, "purrs", cat=0.2, dog=0.8), *PETS[1:]]))
-    assert page.each(".chip.reviewed") == ["corrected to: cat"]
+    # The browser's processes share their storage only after a moment.
+    assert page.wait_for(lambda: page.each(".chip.reviewed")) == ["corrected to: cat"]
 
 
 def test_two_tabs_keep_each_others_marks(page):

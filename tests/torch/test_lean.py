@@ -51,7 +51,7 @@ def test_it_equals_transformers(name):
     for runtime, least in least_cosines.items():
         lean = LeanText.of(Checkpoint.locate(name), runtime, zlavi.Progress())
         assert (lean.count_tokens(TEXTS), lean.count_parameters()) == (counts, size)
-        assert torch.cosine_similarity(lean.encode(TEXTS, limit), expected).min() > least
+        assert torch.cosine_similarity(lean.encode(TEXTS, limit).float(), expected).min() > least
 
 
 @pytest.mark.skipif(not quantising.can_quantise(), reason="this processor has no int8 kernels")
